@@ -1,0 +1,26 @@
+find_package(fmt REQUIRED)
+
+# Compiler settings for everything we build, tests included.
+function(warpsim_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Contracting a*b+c would make results depend on the host's instruction set.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                                           -fno-semantic-interposition $<$<BOOL:${WARPSIM_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# The library warpsim_NAME, from every .cpp under the calling folder. It may include only what it links.
+function(warpsim_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(warpsim_${name} STATIC ${sources})
+  target_include_directories(warpsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim>)
+  target_link_libraries(warpsim_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+  warpsim_compile_options(warpsim_${name})
+endfunction()
+
+foreach(module support device kernel memory core trace binary sass workload study report runtime cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt)
+    add_subdirectory(${module})
+  endif()
+endforeach()

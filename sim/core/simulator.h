@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "core/result.h"
+#include "kernel/kernel.h"
+
+namespace warpsim {
+
+constexpr Cycle kDefaultMaxCycles = 1'000'000'000;
+
+/// Which part of each kernel to keep spans for.
+struct TimelineWindow {
+  Cycle start = 0;
+  Cycle end = 10'000;
+  int sms = 1;  ///< The first this many.
+  std::size_t max_spans_per_sm = 200'000;
+};
+
+struct Progress {
+  const Launch& launch;
+  Cycle cycle = 0;
+  std::uint64_t blocks_finished = 0;
+  std::int64_t warp_instructions = 0;
+};
+
+struct SimulationOptions {
+  bool cold_caches = false;
+  Cycle max_cycles = kDefaultMaxCycles;  ///< Per kernel.
+  int threads = 1;
+  std::optional<TimelineWindow> timeline;
+  /// What-if: every shared access takes the fewest passes that its width allows.
+  bool no_bank_conflicts = false;
+  /// What-if: the lanes of every global load and store use consecutive words.
+  bool perfect_coalescing = false;
+  /// Once set, by a signal handler for instance, the run ends with `Status::interrupted`.
+  const std::atomic<bool>* interrupt = nullptr;
+  /// Called every few hundred windows, on the thread that called `run`.
+  std::function<void(const Progress&)> on_progress;
+};
+
+/// Runs kernels one after another on one device. L2 keeps its contents between them unless `cold_caches` is set.
+class Simulator {
+ public:
+  Simulator(const Device& device, SimulationOptions options);
+  ~Simulator();
+
+  /// Faults, refusals and blocks that cannot fit become the result's status. Only InputError is thrown.
+  KernelResult run(Kernel& kernel);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+Result simulate(const Device& device, Workload& workload, const SimulationOptions& options = {});
+
+}  // namespace warpsim

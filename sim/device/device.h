@@ -1,0 +1,199 @@
+// A GPU as plain data. Members mirror the keys of a device file: `sm.load_store.lanes` is `device.sm.load_store.lanes`.
+// Times are SM cycles, sizes are bytes, and rates are bytes per cycle unless a comment says otherwise.
+// A memory `latency` runs from a load's issue to the issue of its consumer, on an idle machine.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/basics.h"
+
+namespace warpsim {
+
+/// The kinds of arithmetic that a device gives a rate and a latency.
+enum class Pipe : std::uint8_t { fp32, integer, multiply, shift, convert, sfu, fp64, fp16, tensor, uniform, branch };
+constexpr int kPipeCount = 11;
+constexpr std::array<const char*, kPipeCount> kPipeNames = {"fp32", "integer", "multiply", "shift",   "convert", "sfu",
+                                                            "fp64", "fp16",    "tensor",   "uniform", "branch"};
+
+enum class RegisterAllocation : std::uint8_t { per_block, per_warp };
+enum class CoalescingRule : std::uint8_t {
+  strict_half_warp,     ///< compute capability 1.0 and 1.1
+  segmented_half_warp,  ///< 1.2 and 1.3
+  cached_lines,         ///< 2.x, loads cached in L1
+  uncached_segments,    ///< 2.x, loads cached in L2 alone
+  sectors,              ///< 6.0 and later
+};
+enum class BankRule : std::uint8_t {
+  half_warp_broadcast,  ///< 1.x
+  multicast,            ///< 2.x
+  paired_multicast,     ///< 7.0 and later: wide accesses take half the passes when neighbouring lanes agree
+};
+/// What a global store does to L1. Local stores are always written back.
+enum class WritePolicy : std::uint8_t { evict, through };
+enum class AddressMapping : std::uint8_t { striped, hashed };
+enum class BlockOrder : std::uint8_t { round_robin, shuffled };
+
+struct PipeSpec {
+  double lanes = 0;  ///< Per SM and cycle; 0 if the device lacks this pipe. Tensor: 32 is one m16n8k16 a cycle.
+  int latency = 1;   ///< From issue to a consumer's issue. Branch: how long a taken branch holds the warp.
+  int queue = 0;     ///< Instructions that can wait in front of it, per scheduler. Above 0, latency is variable.
+  Pipe runs_on = Pipe::fp32;  ///< The pipe whose hardware it occupies: itself, unless the file names another.
+};
+
+struct LoadStoreSpec {
+  double lanes = 32;
+  int queue = 8;                  ///< Instructions that one scheduler can have waiting.
+  double operand_interval = 0;    ///< Cycles that a scheduler takes to send one address or data register.
+  double transaction_cycles = 0;  ///< Cycles per cache line or transaction of one instruction.
+  int shuffle_latency = 24;
+  int fence_latency = 0;  ///< A device-wide fence, on top of waiting for the warp's earlier accesses.
+};
+
+/// A cache that kernels start cold in: instructions, or constants.
+struct FetchCacheSpec {
+  std::int64_t size = 0;  ///< 0: every access hits.
+  int line = 64;
+  int latency = 0;       ///< Of a hit that is read into a register.
+  int miss_latency = 0;  ///< Added by a miss.
+  int prefetch = 0;      ///< Following lines that are fetched ahead.
+};
+
+struct SmSpec {
+  int count = 1;
+  std::vector<int> missing_ids;  ///< Ids that no SM has, so %nsmid is count plus their number.
+  int max_threads = 0;
+  int max_warps = 0;
+  int max_blocks = 0;
+  int max_threads_per_block = 1024;
+  /// Set by --resident-threads: the hardware is unchanged but admits no more than this. 0: no such cap.
+  int resident_threads = 0;
+
+  std::int64_t registers = 0;
+  int max_registers_per_thread = 255;
+  std::int64_t max_registers_per_block = 0;  ///< 0: the whole file.
+  RegisterAllocation register_allocation = RegisterAllocation::per_warp;
+  int register_unit = 256;
+  int warp_granularity = 4;
+  int register_banks = 0;  ///< Per scheduler, each with one read port. 0: operands never conflict.
+
+  int schedulers = 1;
+  std::string scheduler = "loose_round_robin";  ///< or greedy_then_oldest, greedy_then_youngest, two_level
+  int active_warps = 8;                         ///< The size of two_level's inner set, per scheduler.
+  int issue_interval = 1;
+  int issue_width = 1;          ///< 2: independent instructions of one warp issue in pairs.
+  bool shared_pipes = false;    ///< The schedulers share all lanes, rather than each owning its part.
+  int barrier_latency = 0;      ///< From the last warp's arrival to the first one's next issue.
+  double barrier_interval = 0;  ///< Cycles that the SM takes per arriving warp.
+  int special_latency = 20;     ///< Reading a special register such as the thread index.
+
+  std::array<PipeSpec, kPipeCount> pipes;
+  LoadStoreSpec load_store;
+  FetchCacheSpec instruction_cache;
+  FetchCacheSpec constant_cache;
+
+  [[nodiscard]] const PipeSpec& pipe(Pipe which) const { return pipes[static_cast<int>(which)]; }
+  [[nodiscard]] int id_count() const { return count + static_cast<int>(missing_ids.size()); }
+};
+
+struct SharedMemorySpec {
+  std::int64_t size = 0;  ///< The most that one SM can have.
+  std::int64_t max_per_block = 0;
+  int unit = 128;
+  int reserved_per_block = 0;
+  /// If not empty, shared memory is carved out of `l1.size`: a kernel gets the smallest of these that it can fill.
+  std::vector<std::int64_t> carveouts;
+  int banks = 32;
+  BankRule rule = BankRule::multicast;
+  double pass_cycles = 1;
+  int latency = 24;
+  double atomic_cycles = 2;  ///< Per pass of an atomic; lanes on one word take a pass each.
+};
+
+struct L1Spec {
+  std::int64_t size = 0;  ///< 0: no L1.
+  int line = 128;
+  int sector = 32;  ///< Equal to `line` in a cache that fills whole lines.
+  int ways = 4;
+  int latency = 0;
+  double bandwidth = kUnlimited;
+  WritePolicy write_policy = WritePolicy::evict;
+  int misses_in_flight = 0;  ///< Transactions that one SM can have outstanding, with or without an L1.
+  double miss_share = 1;     ///< The share of L1's lines that can be waiting for data.
+};
+
+/// One SM's link to the memory partitions.
+struct InterconnectSpec {
+  double request_cycles = 0;  ///< Per request.
+  double write_bandwidth = kUnlimited;
+  double read_bandwidth = kUnlimited;
+  int writes_in_flight = 0;  ///< Stores and atomics not yet accepted by L2.
+};
+
+struct L2Spec {
+  std::int64_t size = 0;  ///< 0: no L2.
+  int line = 128;
+  int ways = 16;
+  int slices = 1;
+  int latency = 0;                      ///< Of a hit in the SM's own half.
+  double slice_bandwidth = kUnlimited;  ///< Reads.
+  double slice_write_bandwidth = kUnlimited;
+  int misses_in_flight = 0;  ///< Per slice.
+  int halves = 1;            ///< 2: each half of the SMs has its own half, which keeps copies of the other's lines.
+  int far_latency = 0;       ///< Added by a trip to the other half.
+  double link_bandwidth = kUnlimited;  ///< Between the halves, in each direction.
+  double dirty_share = 1;              ///< The share of a set that can be dirty before write-back starts.
+  double atomic_cycles = 1;            ///< A slice's time per sector, and per further lane on one word.
+};
+
+struct DramSpec {
+  int latency = 0;                ///< The mean over addresses.
+  double bandwidth = kUnlimited;  ///< At the pins, in bytes per second.
+  double efficiency = 1;          ///< The share of the pin rate that a pure read stream reaches.
+  std::int64_t size = 0;
+  int partitions = 1;
+  AddressMapping mapping = AddressMapping::hashed;
+  int stripe = 256;  ///< Consecutive bytes that go to one partition.
+  int fetch = 32;    ///< The least that one read moves.
+  int banks = 16;    ///< Per partition.
+  int row = 2048;
+  double row_cycle = 0;          ///< Between two activations of one bank (tRC).
+  double activate_interval = 0;  ///< Between two activations in one partition (tRRD).
+  double turnaround = 0;         ///< Bus time lost to each batch of writes.
+  int write_batch = 32;          ///< Writes that the controller gathers into one batch.
+  double refresh_interval = 0;   ///< Between two refreshes of one bank; 0: none.
+  double refresh_time = 0;       ///< How long each keeps the bank.
+};
+
+struct LaunchSpec {
+  Cycle overhead = 0;         ///< Paid by every kernel.
+  double block_interval = 0;  ///< Between two block starts, across the chip.
+  double warp_interval = 0;   ///< Between two warp starts on one SM.
+  int refill_latency = 0;     ///< From a block's end to the start of the one that takes its place.
+  BlockOrder order = BlockOrder::round_robin;
+  std::uint64_t seed = 1;  ///< Of the shuffled order.
+};
+
+struct Device {
+  std::string name;
+  std::string description;
+  std::string evidence;        ///< Whether the figures were checked on hardware or rest on published ones.
+  int compute_capability = 0;  ///< 10 x major + minor
+  double clock = 1e9;          ///< Hz
+  CoalescingRule coalescing = CoalescingRule::sectors;
+
+  SmSpec sm;
+  SharedMemorySpec shared;
+  L1Spec l1;
+  InterconnectSpec interconnect;
+  L2Spec l2;
+  DramSpec dram;
+  LaunchSpec launch;
+
+  /// Adjustments that overrides forced, for the report. Not a key.
+  std::vector<std::string> notes;
+};
+
+}  // namespace warpsim

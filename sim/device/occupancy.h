@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+
+namespace warpsim {
+
+/// What one block asks of an SM.
+struct BlockDemand {
+  int threads = 0;
+  int registers_per_thread = 0;
+  std::int64_t shared_bytes = 0;  ///< Static plus dynamic, without the bytes that the device reserves.
+};
+
+struct Occupancy {
+  int blocks_per_sm = 0;  ///< 0: the block cannot launch, and `refusal` says why.
+  int warps_per_sm = 0;
+  int threads_per_sm = 0;
+  double occupancy_pct = 0;
+  /// Each limit that allows no further block: warps, blocks, registers, shared_memory, block_size, resident_threads.
+  std::vector<std::string> limited_by;
+  std::int64_t shared_carveout = 0;  ///< Taken out of L1; 0 on a device whose shared memory stands apart.
+  std::string refusal;               ///< The cause and the fix.
+};
+
+Occupancy compute_occupancy(const Device& device, const BlockDemand& block);
+
+}  // namespace warpsim

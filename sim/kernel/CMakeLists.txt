@@ -1,0 +1,1 @@
+warpsim_module(kernel PUBLIC warpsim_support)

@@ -1,0 +1,105 @@
+// What the timing model needs to know of one static instruction.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "device/device.h"
+
+namespace warpsim {
+
+enum class Operation : std::uint8_t {
+  arithmetic,  ///< On `Instruction::pipe`; branches and exits too.
+  nop,         ///< Takes an issue slot and nothing else.
+  load,
+  store,
+  atomic,        ///< Returns a value if it writes a register.
+  async_copy,    ///< Global to shared, per lane (cp.async); `Step::addresses` are the global ones.
+  async_commit,  ///< Closes a group of asynchronous copies; its result is ready when they are.
+  bulk_copy,     ///< `Step::amount` bytes at the global address `Step::addresses[0]` (cp.async.bulk).
+  prefetch,
+  shuffle,  ///< Passes through the shared-memory crossbar without touching the banks.
+  special,  ///< Reads a special register, with variable latency.
+  barrier,
+  fence,
+  counter_wait,  ///< Waits until dependence counter `ControlBits::wait_counter` is at most `wait_count` (DEPBAR).
+  sleep,         ///< For `Step::amount` nanoseconds.
+};
+
+enum class Space : std::uint8_t { none, global, shared, local, constant, generic };
+
+/// The compiler's scheduling fields. They count only if `Launch::control_bits` is set and the architectures match.
+struct ControlBits {
+  static constexpr std::uint8_t kNoCounter = 7;
+
+  std::uint8_t stall = 1;
+  bool yield = false;  ///< Bit 109 is clear: prefer another warp next.
+  std::uint8_t write_counter = kNoCounter;
+  std::uint8_t read_counter = kNoCounter;
+  std::uint8_t wait_mask = 0;
+  std::uint8_t reuse = 0;  ///< Bit i keeps operand slot i in the reuse cache.
+  std::uint8_t wait_counter = kNoCounter;
+  std::uint8_t wait_count = 0;
+
+  bool operator==(const ControlBits&) const = default;
+};
+
+/// A scoreboard name below `Launch::scoreboard_registers`. Machine code uses R0-R254 as 0-254, then the ranges below.
+using Register = std::uint16_t;
+constexpr Register kNoRegister = 0xffff;
+constexpr Register kFirstPredicate = 256;
+constexpr Register kFirstUniformRegister = 264;
+constexpr Register kFirstUniformPredicate = 328;
+constexpr Register kMachineRegisters = 336;
+
+/// `count` consecutive registers, as a 64-bit or vector operand takes.
+struct RegisterRange {
+  Register first = kNoRegister;
+  std::uint16_t count = 0;
+
+  bool operator==(const RegisterRange&) const = default;
+};
+
+struct Instruction {
+  static constexpr int kMaxWrites = 3;
+  static constexpr int kMaxReads = 16;
+  static constexpr std::uint32_t kNoConstant = 0xffffffffU;
+
+  std::uint32_t index = 0;  ///< Dense from 0. Stalls are booked to it, and `Kernel::source` describes it.
+  std::uint32_t pc = 0;     ///< Byte offset, for the instruction cache.
+  Operation operation = Operation::nop;
+  Pipe pipe = Pipe::integer;
+  std::uint8_t passes = 2;  ///< Time in the pipe, in halves of a plain instruction's.
+  Space space = Space::none;
+  std::uint8_t width = 0;     ///< Bytes per lane: 1, 2, 4, 8 or 16.
+  std::uint8_t matrices = 0;  ///< ldmatrix and stmatrix: this many groups of 8 lanes each address 16-byte rows.
+  bool bypasses_l1 = false;
+  bool combines_lanes = false;  ///< A shared atomic that serves all lanes on one word in one pass.
+  bool block_scope = false;     ///< A fence that orders accesses within the block alone.
+  bool writes_global = false;   ///< A bulk copy from shared to global memory.
+  ControlBits control;
+  /// The general registers in hardware operand slots A, B and C, for bank conflicts and reuse.
+  std::array<RegisterRange, 3> slots;
+  /// A c[bank][offset] operand that is read at issue, as bank << 16 | offset.
+  std::uint32_t constant_operand = kNoConstant;
+
+  std::uint8_t write_count = 0;
+  std::uint8_t read_count = 0;
+  std::array<RegisterRange, kMaxWrites> writes;
+  std::array<RegisterRange, kMaxReads> reads;
+
+  void add_write(Register first, int count = 1) { writes.at(write_count++) = {first, static_cast<Register>(count)}; }
+  void add_read(Register first, int count = 1) { reads.at(read_count++) = {first, static_cast<Register>(count)}; }
+};
+
+/// How reports show an instruction.
+struct InstructionSource {
+  std::string text;    ///< As the user wrote it, or as it was disassembled.
+  std::string opcode;  ///< The SASS mnemonic with its modifiers; empty for a YAML trace.
+  std::uint32_t pc = 0;
+  std::string file;  ///< Empty if unknown.
+  int line = 0;
+};
+
+}  // namespace warpsim

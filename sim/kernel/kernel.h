@@ -1,0 +1,123 @@
+// The contract between the front ends and the timing model.
+//
+// Time passes in windows. Within one, different SMs may run on different host threads, and all calls for the blocks
+// of one SM come from one thread at a time. `start_block` and `merge` are called between those parallel parts.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/occupancy.h"
+#include "kernel/instruction.h"
+#include "support/error.h"
+
+namespace warpsim {
+
+struct AddressRange {
+  Address start = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct Launch {
+  std::string name;
+  Location where;  ///< Blamed if the block cannot fit.
+  Dim3 grid;
+  Dim3 block;
+  int registers_per_thread = 0;
+  std::int64_t shared_bytes = 0;  ///< Per block, static plus dynamic, without the bytes that the device reserves.
+  std::int64_t local_bytes = 0;   ///< Per thread. Local addresses are offsets below this.
+  int scoreboard_registers = kMachineRegisters;
+  int architecture = 0;       ///< The compute capability that the code was built for; 0 if it is not machine code.
+  bool control_bits = false;  ///< The instructions carry the compiler's scheduling fields.
+  /// What the host has written since the previous launch, oldest first. It passes through L2.
+  std::vector<AddressRange> host_writes;
+
+  [[nodiscard]] int warps_per_block() const { return divide_up(static_cast<int>(block.count()), kWarpSize); }
+  [[nodiscard]] BlockDemand demand() const {
+    return {static_cast<int>(block.count()), registers_per_thread, shared_bytes};
+  }
+};
+
+/// A warp's part in a barrier instruction.
+struct BarrierArrival {
+  static constexpr int kBarriers = 16;
+
+  bool arrives = true;  ///< False while only some of a diverged warp's lanes have reached it.
+  bool waits = true;    ///< False for an arrival that goes on at once.
+  std::uint8_t id = 0;
+  std::uint16_t warps = 0;  ///< How many complete it; 0: every warp of the block that has not exited.
+};
+
+/// What one issue of an instruction did. The caller reuses one Step, so a stream sets each member that applies.
+struct Step {
+  LaneMask active = 0;   ///< Always: the lanes at this instruction.
+  LaneMask enabled = 0;  ///< Always: those of them whose guard holds.
+  /// Generic accesses: the enabled lanes that turned out to be shared or local. The rest are global.
+  LaneMask shared_lanes = 0;
+  LaneMask local_lanes = 0;
+  BarrierArrival barrier;    ///< Barriers.
+  std::uint32_t amount = 0;  ///< Bulk copies and sleeps.
+  /// Memory accesses, for enabled lanes: a global address, an offset in the block's shared memory or the thread's
+  /// local memory, or bank << 16 | offset for a constant.
+  alignas(32) std::array<Address, kWarpSize> addresses{};
+};
+
+/// Yields one warp's instructions on demand. Either call may throw KernelFault, Unsupported or InputError.
+class WarpStream {
+ public:
+  virtual ~WarpStream() = default;
+  /// Called once, on the SM's thread. Null if the warp has nothing to do.
+  virtual const Instruction* first() = 0;
+  /// Carries out the instruction last returned, describes it in `step`, and returns the next, or null at the end.
+  /// The instruction just carried out stays valid and unchanged until the following call.
+  virtual const Instruction* issue(Cycle now, Step& step) = 0;
+  /// What the warp is waiting for, if it is certain to repeat itself until another warp changes memory, and none
+  /// has since it last looked. Asked between windows; a kernel in which no warp can go on is a deadlock.
+  [[nodiscard]] virtual std::optional<std::string> spinning_on() { return std::nullopt; }
+};
+
+/// One resident block. It is destroyed, on its SM's thread, once its warps have ended and a merge has followed any
+/// global atomic that returns a value to them. It never outlives its Kernel.
+class BlockStream {
+ public:
+  virtual ~BlockStream() = default;
+  virtual WarpStream& warp(int index) = 0;
+};
+
+struct Placement {
+  std::uint64_t block = 0;          ///< Linear index in the grid. Each is started once, in any order.
+  int sm = 0;                       ///< Dense, below `sm.count`.
+  int sm_id = 0;                    ///< %smid
+  const int* warp_slots = nullptr;  ///< %warpid of each warp. Valid during the call.
+};
+
+/// One launch, run once, on the device that it was loaded for.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  [[nodiscard]] virtual const Launch& launch() const = 0;
+  /// Serial, so keep it cheap and leave the work to `WarpStream::first`.
+  virtual std::unique_ptr<BlockStream> start_block(const Placement& placement) = 0;
+  /// Ends a window: makes every SM's stores visible to the others and completes global atomics, in a fixed order.
+  /// No instruction that reads such an atomic's result issues before then. Also called once after the last window.
+  virtual void merge() {}
+  [[nodiscard]] virtual InstructionSource source(std::uint32_t instruction_index) const = 0;
+  /// After the run: its path depended on timing, because it polled memory or read a clock or its place on the chip.
+  [[nodiscard]] virtual bool depends_on_timing() const { return false; }
+  /// After the run: anything that the report should warn of.
+  [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
+};
+
+/// A sequence of launches.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+  /// Null after the last. The previous Kernel has been destroyed by then, and none outlives its Workload.
+  virtual std::unique_ptr<Kernel> next() = 0;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,139 @@
+#include "kernel/opcodes.h"
+
+#include <algorithm>
+#include <array>
+
+namespace warpsim {
+namespace {
+
+struct OpcodeFamily {
+  std::string_view mnemonics;  ///< Separated by spaces.
+  Operation operation;
+  Pipe pipe = Pipe::integer;
+  Space space = Space::none;
+};
+
+constexpr auto kArithmetic = Operation::arithmetic;
+
+// Pascal to Hopper. The grouping follows the pipes that Nsight Compute reports.
+constexpr auto kFamilies = std::to_array<OpcodeFamily>({
+    {"FADD FADD32I FFMA FFMA32I FMUL FMUL32I FSWZADD XMAD RRO", kArithmetic, Pipe::fp32},
+    {"IMAD IMAD32I IMADSP IMUL IMUL32I IDP IDP4A VIADD", kArithmetic, Pipe::multiply},
+    {"IADD IADD3 IADD32I ISCADD ISCADD32I IABS IMNMX VIMNMX VIMNMX3 VIADDMNMX ISET ISETP ICMP LEA LOP LOP3 LOP32I "
+     "MOV MOV32I SEL FSEL FCMP FMNMX FSET FSETP PLOP3 PSET PSETP CSET CSETP P2R R2P CS2R VOTE VOTEU VABSDIFF VABSDIFF4 "
+     "VADD VMNMX I2FP F2FP F2IP I2I I2IP LEPC RPCMOV ELECT R2UR",
+     kArithmetic, Pipe::integer},
+    {"SHF SHL SHR BFE BFI BMSK SGXT PRMT", kArithmetic, Pipe::shift},
+    {"F2F F2I I2F FRND POPC FLO BREV FCHK", kArithmetic, Pipe::convert},
+    {"MUFU", kArithmetic, Pipe::sfu},
+    {"DADD DFMA DMUL DMNMX DSET DSETP DMMA", kArithmetic, Pipe::fp64},
+    {"HADD2 HADD2_32I HFMA2 HFMA2_32I HMUL2 HMUL2_32I HMNMX2 VHMNMX HSET2 HSETP2", kArithmetic, Pipe::fp16},
+    {"HMMA IMMA BMMA", kArithmetic, Pipe::tensor},
+    {"UBMSK UBREV UCLEA UF2FP UFLO UIADD3 UIMAD UISETP ULDC ULEA ULOP ULOP3 ULOP32I UMOV UP2UR UPLOP3 UPOPC UPRMT "
+     "UPSETP UR2UP USEL USGXT USHF USHL USHR",
+     kArithmetic, Pipe::uniform},
+    {"BRA BRX BRXU JMP JMX JMXU CALL CAL JCAL RET PRET EXIT KILL BPT BSSY BSYNC BREAK SSY SYNC PBK BRK PCNT CONT PEXIT "
+     "WARPSYNC YIELD ENDCOLLECTIVE",
+     kArithmetic, Pipe::branch},
+    {"NOP PMTRIG ERRBAR CGAERRBAR CCTLL CCTLT UCCTL UTMACMDFLUSH PREEXIT ACQBULK", Operation::nop},
+    {"S2R S2UR B2R R2B BMOV QSPC GETLMEMBASE", Operation::special},
+    {"SHFL MATCH REDUX MOVM SYNCS ARRIVES", Operation::shuffle},
+    {"LDG", Operation::load, {}, Space::global},
+    {"LDS LDSM", Operation::load, {}, Space::shared},
+    {"LDL", Operation::load, {}, Space::local},
+    {"LDC", Operation::load, {}, Space::constant},
+    {"LD", Operation::load, {}, Space::generic},
+    {"STG", Operation::store, {}, Space::global},
+    {"STS STSM", Operation::store, {}, Space::shared},
+    {"STL", Operation::store, {}, Space::local},
+    {"ST", Operation::store, {}, Space::generic},
+    {"ATOMG RED REDG", Operation::atomic, {}, Space::global},
+    {"ATOMS", Operation::atomic, {}, Space::shared},
+    {"ATOM", Operation::atomic, {}, Space::generic},
+    {"LDGSTS", Operation::async_copy, {}, Space::global},
+    {"LDGDEPBAR", Operation::async_commit},
+    {"UBLKCP", Operation::bulk_copy, {}, Space::global},
+    {"CCTL", Operation::prefetch, {}, Space::global},
+    {"BAR", Operation::barrier},
+    {"MEMBAR FENCE", Operation::fence},
+    {"DEPBAR", Operation::counter_wait},
+    {"NANOSLEEP", Operation::sleep},
+});
+
+bool has_word(std::string_view list, char separator, std::string_view word) {
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::size_t end = std::min(list.find(separator, start), list.size());
+    if (list.substr(start, end - start) == word) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
+class Spelling {
+ public:
+  explicit Spelling(std::string_view text) : text_(text) {}
+  [[nodiscard]] std::string_view mnemonic() const { return text_.substr(0, text_.find('.')); }
+  template <class... Words>
+  [[nodiscard]] bool has(Words... modifiers) const {
+    return (has_word(text_, '.', modifiers) || ...);
+  }
+  [[nodiscard]] bool ends_with(std::string_view suffix) const { return text_.ends_with(suffix); }
+
+ private:
+  std::string_view text_;
+};
+
+std::uint8_t access_width(const Spelling& spelling) {
+  if (spelling.has("128", "F32x4")) return 16;
+  if (spelling.has("64", "U64", "S64", "F64", "F32x2")) return 8;
+  if (spelling.has("16", "U16", "S16")) return 2;
+  return spelling.has("8", "U8", "S8") ? 1 : 4;
+}
+
+void refine_memory(const Spelling& spelling, Instruction& instruction) {
+  instruction.width = access_width(spelling);
+  instruction.bypasses_l1 =
+      spelling.has("BYPASS", "CG", "CV") || (spelling.has("STRONG") && spelling.has("GPU", "SYS"));
+  instruction.combines_lanes = spelling.has("POPC");
+  if (spelling.mnemonic() == "LDSM" || spelling.mnemonic() == "STSM") {
+    instruction.width = 16;
+    instruction.matrices = spelling.has("4") ? 4 : spelling.has("2") ? 2 : 1;
+  }
+  if (instruction.operation == Operation::bulk_copy) instruction.writes_global = spelling.ends_with(".G.S");
+  if (instruction.operation == Operation::prefetch && !spelling.has("PF1", "PF2")) {
+    instruction.operation = Operation::nop;
+    instruction.space = Space::none;
+  }
+}
+
+/// Half passes of a matrix instruction, in proportion to the operand bytes of its k dimension.
+std::uint8_t matrix_passes(const Spelling& spelling) {
+  if (spelling.has("TF32")) return spelling.has("1684") ? 1 : 2;
+  if (spelling.mnemonic() == "IMMA") return spelling.has("16832", "16864") ? 2 : 1;
+  return spelling.has("1688", "884") ? 1 : 2;
+}
+
+void refine_arithmetic(const Spelling& spelling, Instruction& instruction) {
+  if (instruction.pipe == Pipe::tensor) instruction.passes = matrix_passes(spelling);
+  if (spelling.mnemonic() == "DMMA") instruction.passes = spelling.has("884") ? 8 : 16;
+  if (spelling.mnemonic() == "IMAD" && spelling.has("WIDE", "HI")) instruction.passes = 4;
+}
+
+}  // namespace
+
+bool classify_opcode(std::string_view text, Instruction& instruction) {
+  const Spelling spelling(text);
+  const auto* family = std::find_if(kFamilies.begin(), kFamilies.end(), [&](const OpcodeFamily& candidate) {
+    return has_word(candidate.mnemonics, ' ', spelling.mnemonic());
+  });
+  if (family == kFamilies.end()) return false;
+  instruction.operation = family->operation;
+  instruction.pipe = family->pipe;
+  instruction.space = family->space;
+  if (family->space != Space::none) refine_memory(spelling, instruction);
+  if (family->operation == kArithmetic) refine_arithmetic(spelling, instruction);
+  if (family->operation == Operation::fence) instruction.block_scope = !spelling.has("GPU", "SYS", "GL");
+  return true;
+}
+
+}  // namespace warpsim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "support/basics.h"
+
+namespace warpsim {
+
+/// Changes to a workload's own values. A workload that cannot take one (a recorded grid, say) throws InputError.
+struct WorkloadOverrides {
+  std::map<std::string, std::int64_t> params;
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  /// Counts against occupancy in place of the kernel's own figure. The instructions stay as they are.
+  std::optional<int> registers;
+};
+
+}  // namespace warpsim

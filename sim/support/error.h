@@ -1,0 +1,32 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace warpsim {
+
+/// Where a piece of input came from. `file` may be an option such as "--set"; line 0 means no particular line.
+struct Location {
+  std::string file;
+  int line = 0;
+};
+
+/// Something the user gave us is wrong (exit status 2). Reads "FILE:LINE: CAUSE; FIX".
+class InputError : public std::runtime_error {
+ public:
+  InputError(const Location& where, const std::string& cause, const std::string& fix = {});
+};
+
+/// The input is valid but uses something we do not model, which the message names (exit status 4).
+class Unsupported : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The simulated kernel did something illegal, such as reading outside its arrays (exit status 4).
+class KernelFault : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace warpsim
