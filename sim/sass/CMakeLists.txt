@@ -1,0 +1,1 @@
+warpsim_module(sass PUBLIC warpsim_kernel)

@@ -1,0 +1,68 @@
+// A cubin loaded onto the simulated device, ready to launch its kernels.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "sass/device_memory.h"
+
+namespace warpsim::binary {
+struct Cubin;
+}
+
+namespace warpsim::sass {
+
+/// A failed device-side assert. The message is the line that CUDA prints.
+class AssertionFault : public KernelFault {
+ public:
+  using KernelFault::KernelFault;
+};
+
+struct LaunchRequest {
+  std::string kernel;        ///< The symbol, as mangled.
+  std::string display_name;  ///< For reports and faults; empty: the symbol.
+  Location where;
+  Dim3 grid;
+  Dim3 block;
+  std::int64_t dynamic_shared_bytes = 0;
+  /// The parameter block, each argument at the offset that the cubin gives it.
+  std::vector<std::byte> arguments;
+  std::optional<int> registers;           ///< Counts against occupancy in place of the kernel's own figure.
+  std::uint64_t grid_id = 1;              ///< %gridid
+  bool cooperative = false;               ///< Provides the workspace of a grid-wide barrier.
+  std::int64_t stack_bytes = 1024;        ///< Per thread, for recursion, on top of the frames that the compiler knows.
+  std::vector<AddressRange> host_writes;  ///< Passed on to `Launch::host_writes`.
+  /// Receives device printf output during `Kernel::merge`, in a fixed order. Empty: the text is dropped.
+  std::function<void(std::string_view)> print;
+};
+
+/// Not thread-safe. `memory` outlives the Module, and the Module outlives its Kernels.
+class Module {
+ public:
+  /// Places the cubin's variables and constant banks in `memory` and applies its relocations.
+  /// `listing` returns the text of `nvdisasm -c -hex [-g]`; it is called once, by the first launch.
+  Module(binary::Cubin cubin, std::function<std::string()> listing, DeviceMemory& memory);
+  ~Module();
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+
+  [[nodiscard]] const binary::Cubin& cubin() const;
+  /// Where a __device__, __managed__ or __constant__ variable lies in device memory. Constants live there too.
+  [[nodiscard]] std::optional<AddressRange> symbol(std::string_view name) const;
+
+  /// Decodes the kernel at its first launch. Throws InputError if there is no such kernel or the listing is malformed.
+  /// An instruction that we lack throws Unsupported when a warp reaches it.
+  std::unique_ptr<Kernel> make_kernel(LaunchRequest request, const Device& device);
+
+ private:
+  class Loaded;
+  std::unique_ptr<Loaded> loaded_;
+};
+
+}  // namespace warpsim::sass
