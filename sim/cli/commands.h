@@ -1,0 +1,25 @@
+// Every command: a file of its own, a declaration here and an entry in the list.
+#pragma once
+
+#include "cli/command.h"
+
+namespace warpsim::cli {
+
+Command run_command();
+Command occupancy_command();
+Command convert_command();
+Command devices_command();
+Command completion_command();
+
+/// In the order that --help lists them.
+inline std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  commands.push_back(run_command());
+  commands.push_back(occupancy_command());
+  commands.push_back(convert_command());
+  commands.push_back(devices_command());
+  commands.push_back(completion_command());
+  return commands;
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,31 @@
+// The options that several commands share: each group, and the function that reads it.
+#pragma once
+
+#include "cli/command.h"
+#include "core/simulator.h"
+#include "kernel/overrides.h"
+#include "report/reports.h"
+
+namespace warpsim::cli {
+
+/// --device, --set, --contexts, --resident-threads
+Options device_options();
+Device read_device(const Arguments& arguments);
+
+/// --param, --grid, --block, --registers
+Options workload_options();
+WorkloadOverrides read_workload_overrides(const Arguments& arguments);
+
+/// --cold-caches, --max-cycles, --threads
+Options simulation_options();
+/// Also makes Ctrl-C end the run with a report, and asks for the timeline if a report needs it.
+SimulationOptions read_simulation_options(const Arguments& arguments);
+
+/// --json, --html, --timeline, --instructions, --quiet. Reading them checks that the files can be written.
+Options report_options();
+ReportOptions read_report_options(const Arguments& arguments);
+
+/// "X", "X,Y" or "X,Y,Z"; `*` and `x` also separate.
+Dim3 parse_shape(const std::string& text, const Location& where);
+
+}  // namespace warpsim::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <string>
+
+#include "core/simulator.h"
+#include "report/text_layout.h"
+
+namespace warpsim::cli {
+
+/// Colour only at a terminal, and never under NO_COLOR or TERM=dumb.
+TextStyle terminal_style(int descriptor);
+
+/// From the first call on, SIGINT and SIGTERM set the returned flag. A second signal ends the process.
+const std::atomic<bool>& interrupt_flag();
+
+/// One self-erasing line on standard error, with an estimate of the time left. It shows only at a terminal, and
+/// only once the work has taken half a second. Use it from one thread at a time.
+class ProgressBar {
+ public:
+  ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { clear(); }
+
+  /// `done` runs from 0 to 1. If it falls, the estimate starts afresh.
+  void update(double done, const std::string& label);
+  /// For `SimulationOptions::on_progress`.
+  void update(const Progress& progress);
+  void clear();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] bool due() const { return at_terminal_ && Clock::now() >= next_draw_; }
+
+  bool at_terminal_;
+  bool drawn_ = false;
+  double done_ = 0;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point next_draw_;
+};
+
+}  // namespace warpsim::cli

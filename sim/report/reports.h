@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+
+#include "core/result.h"
+#include "report/text_layout.h"
+
+namespace warpsim {
+
+struct ReportOptions {
+  std::optional<std::filesystem::path> json;  ///< "-" puts JSON, and nothing else, where the text would go.
+  std::optional<std::filesystem::path> html;
+  std::optional<std::filesystem::path> timeline;
+  bool quiet = false;    ///< No text.
+  int instructions = 8;  ///< How many of the most stalled instructions and source lines the text lists.
+  TextStyle style;
+};
+
+/// Prints the text report to `out` and writes every requested file, each atomically.
+void write_reports(const Result& result, const ReportOptions& options, std::ostream& out);
+
+std::string text_report(const Result& result, const TextStyle& style = {}, int instructions = 8);
+std::string json_report(const Result& result);
+
+}  // namespace warpsim
