@@ -1,0 +1,1 @@
+warpsim_module(study PUBLIC warpsim_support)

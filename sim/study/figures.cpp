@@ -1,0 +1,31 @@
+#include "study/figures.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpsim {
+
+double warp_lifetime(const KernelResult& kernel) {
+  return ratio(kernel.warp_cycles, kernel.blocks_started * divide_up(kernel.demand.threads, kWarpSize));
+}
+
+double conflict_share(const KernelResult& kernel) {
+  const MemoryCounters& memory = kernel.memory;
+  return ratio(memory.shared_conflict_wavefronts,
+               memory.shared_load_wavefronts + memory.shared_store_wavefronts + memory.shared_atomic_wavefronts);
+}
+
+double coalescing_efficiency(const KernelResult& kernel) {
+  const std::int64_t moved = 32 * (kernel.memory.global_load_sectors + kernel.memory.global_store_sectors);
+  return moved == 0 ? 1 : std::min(1.0, ratio(kernel.memory.global_requested_bytes, moved));
+}
+
+std::string grouped(std::int64_t value) { return fmt::format("{}", fmt::group_digits(value)); }
+
+std::string rough_bytes(double bytes) {
+  if (bytes < 1024) return fmt::format("{:.0f} bytes", bytes);
+  return bytes < 1024 * 1024 ? fmt::format("{:.1f} KiB", bytes / 1024) : fmt::format("{:.1f} MiB", bytes / 1024 / 1024);
+}
+
+}  // namespace warpsim

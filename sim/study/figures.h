@@ -1,0 +1,28 @@
+// Small figures derived from a result, and the way that sentences spell numbers.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/result.h"
+
+namespace warpsim {
+
+/// 0 if there is nothing to divide by.
+constexpr double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+/// The kernel's cycles after the launch overhead.
+constexpr double running_cycles(const KernelResult& kernel) { return kernel.cycles - kernel.launch_cycles; }
+/// The mean cycles for which a warp was resident.
+double warp_lifetime(const KernelResult& kernel);
+/// The share of shared-memory passes that bank conflicts added.
+double conflict_share(const KernelResult& kernel);
+/// Bytes that global loads and stores asked for, over the bytes that they moved. At most 1.
+double coalescing_efficiency(const KernelResult& kernel);
+
+/// "28,800"
+std::string grouped(std::int64_t value);
+/// "5.3 KiB"
+std::string rough_bytes(double bytes);
+
+}  // namespace warpsim
