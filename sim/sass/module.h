@@ -9,12 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "binary/cubin.h"
 #include "kernel/kernel.h"
 #include "sass/device_memory.h"
-
-namespace warpsim::binary {
-struct Cubin;
-}
 
 namespace warpsim::sass {
 
@@ -46,8 +43,7 @@ struct LaunchRequest {
 class Module {
  public:
   /// Places the cubin's variables and constant banks in `memory` and applies its relocations.
-  /// `listing` returns the text of `nvdisasm -c -hex [-g]`; it is called once, by the first launch.
-  Module(binary::Cubin cubin, std::function<std::string()> listing, DeviceMemory& memory);
+  Module(binary::Cubin cubin, DeviceMemory& memory);
   ~Module();
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
