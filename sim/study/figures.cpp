@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "study/fields.h"
 
 namespace warpsim {
 
@@ -19,6 +22,17 @@ double conflict_share(const KernelResult& kernel) {
 double coalescing_efficiency(const KernelResult& kernel) {
   const std::int64_t moved = 32 * (kernel.memory.global_load_sectors + kernel.memory.global_store_sectors);
   return moved == 0 ? 1 : std::min(1.0, ratio(kernel.memory.global_requested_bytes, moved));
+}
+
+std::array<double, kStallCount> stalls_per_issue(const KernelResult& kernel) {
+  std::array<double, kStallCount> stalls{};
+  for (int reason = 0; reason < kStallCount; ++reason)
+    stalls[reason] = stall_per_issue(kernel, static_cast<Stall>(reason));
+  return stalls;
+}
+
+std::string rough_number(double value) {
+  return std::abs(value) < 100 ? fmt::format("{:.3g}", value) : grouped(std::llround(value));
 }
 
 std::string grouped(std::int64_t value) { return fmt::format("{}", fmt::group_digits(value)); }

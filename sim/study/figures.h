@@ -1,6 +1,7 @@
 // Small figures derived from a result, and the way that sentences spell numbers.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -20,6 +21,11 @@ double conflict_share(const KernelResult& kernel);
 /// Bytes that global loads and stores asked for, over the bytes that they moved. At most 1.
 double coalescing_efficiency(const KernelResult& kernel);
 
+/// Warp cycles per issued instruction, for every reason.
+std::array<double, kStallCount> stalls_per_issue(const KernelResult& kernel);
+
+/// Three significant digits, or all of the whole part: "0.0268", "1.71", "28,800".
+std::string rough_number(double value);
 /// "28,800"
 std::string grouped(std::int64_t value);
 /// "5.3 KiB"

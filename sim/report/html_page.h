@@ -1,0 +1,60 @@
+// One self-contained page that works offline. Every string given to it is shown as text, never as markup.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/result.h"
+#include "report/chart.h"
+
+namespace warpsim {
+
+struct PageFigure {
+  std::string value;
+  std::string label;
+};
+
+struct PageCell {
+  std::string text;
+  /// Shares from 0 to 1, each with its "#rrggbb", drawn end to end as a bar beside the text.
+  std::vector<std::pair<double, std::string>> bar;
+  std::string note;  ///< Shown when the pointer rests on it.
+  double heat = -1;  ///< From 0 to 1, it shades the cell.
+
+  PageCell(std::string content = {}) : text(std::move(content)) {}
+  PageCell(const char* content) : text(content) {}
+};
+
+struct PageTable {
+  std::string title;
+  std::string caption;
+  std::string alignment;  ///< For each column: 'l'eft, 'r'ight, 'c'entre, or 's'ource code.
+  std::vector<std::string> headings;
+  std::vector<std::vector<PageCell>> rows;
+  bool folded = false;  ///< Hidden until its title is clicked.
+};
+
+class HtmlPage {
+ public:
+  HtmlPage(std::string_view title, std::string_view subtitle);
+
+  void heading(std::string_view text);
+  void paragraph(std::string_view text);
+  /// The page's conclusion, set apart: a headline and the sentences that support it.
+  void answer(std::string_view headline, const std::vector<std::string>& sentences);
+  void warning(std::string_view text);
+  void figures(const std::vector<PageFigure>& figures);
+  void chart(const Chart& chart);
+  void table(const PageTable& table);
+  /// One row per warp of the kernel's first recorded SM. Nothing if it has no spans.
+  void timeline(const KernelResult& kernel);
+
+  [[nodiscard]] std::string render() const;
+
+ private:
+  std::string title_;
+  std::string body_;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,191 @@
+#include "report/kernel_page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "report/source_listing.h"
+#include "report/stall_legend.h"
+#include "report/text_layout.h"
+#include "study/diagnosis.h"
+#include "study/fields.h"
+#include "study/figures.h"
+
+namespace warpsim {
+namespace {
+
+/// A program can make thousands of launches, and no browser shows that many charts.
+constexpr std::size_t kDetailedKernels = 8;
+
+Chart resource_chart(const Diagnosis& diagnosis) {
+  Chart chart{
+      .title = "How close each resource is to its peak",
+      .caption = "On the busiest SM, slice or partition. If none is near 100%, the warps are waiting on latency.",
+      .y = {.title = "Share of peak (%)", .most = 100},
+      .series = {{.mark = Mark::bars}},
+      .sideways = true,
+      .half_width = true};
+  for (const ResourceUse& use : diagnosis.resources) {
+    chart.series[0].points.push_back({static_cast<double>(chart.x.categories.size()), 100 * use.share,
+                                      fmt::format("{:.1f}% over the whole chip", 100 * use.chip_share)});
+    chart.x.categories.push_back(use.label);
+  }
+  return chart;
+}
+
+Chart kernel_stall_chart(const KernelResult& kernel) {
+  Chart chart = stall_chart({.categories = {""}}, {stalls_per_issue(kernel)});
+  chart.half_width = true;
+  for (ChartSeries& series : chart.series) series.label += ": " + rough_number(series.points[0].y);
+  chart.sideways = true;
+  return chart;
+}
+
+void add_time_charts(HtmlPage& page, const KernelResult& kernel, const Device& device) {
+  if (kernel.samples.size() < 2) return;
+  ChartSeries warps{.mark = Mark::area};
+  ChartSeries issues{.mark = Mark::area, .colour = "#13753b"};
+  ChartSeries dram{.label = "DRAM", .mark = Mark::area};
+  ChartSeries l2{.label = "L2", .mark = Mark::area};
+  Sample before;
+  for (const Sample& sample : kernel.samples) {
+    const double now = sample.cycle;
+    const double elapsed = sample.cycle - before.cycle;
+    warps.points.push_back({now, 100 * ratio(sample.resident_warps, device.sm.count * device.sm.max_warps)});
+    if (elapsed <= 0) continue;
+    issues.points.push_back({now, (sample.warp_instructions - before.warp_instructions) / elapsed / device.sm.count});
+    dram.points.push_back({now, (sample.dram_bytes - before.dram_bytes) / elapsed * device.clock / 1e9});
+    l2.points.push_back({now, (sample.l2_bytes - before.l2_bytes) / elapsed * device.clock / 1e9});
+    before = sample;
+  }
+  const ChartAxis time{.title = "Time (cycles)", .most = static_cast<double>(before.cycle)};
+  page.chart({.title = "Occupancy over time",
+              .x = time,
+              .y = {.title = "Warp slots in use (% of the chip's)", .most = 100},
+              .series = {warps},
+              .half_width = true});
+  page.chart({.title = "Instructions over time",
+              .x = time,
+              .y = {.title = "Warp instructions per cycle per SM"},
+              .series = {issues},
+              .half_width = true});
+  if (before.dram_bytes + before.l2_bytes == 0) return;
+  Chart traffic{.title = "Bandwidth over time", .x = time, .y = {.title = "Traffic (GB/s)"}, .series = {dram}};
+  if (device.l2.size > 0) traffic.series.push_back(l2);
+  if (device.dram.bandwidth != kUnlimited) {
+    const double pins = device.dram.bandwidth / 1e9;
+    traffic.series.push_back({"DRAM pin bandwidth", Mark::guide, {{0, pins}, {*time.most, pins}}, "#5b6675"});
+  }
+  page.chart(traffic);
+}
+
+PageTable field_table(const KernelResult& kernel, const Device& device) {
+  PageTable table{.title = "All figures", .alignment = "lr", .headings = {"Field", "Value"}, .folded = true};
+  for (const Field& field : scalar_fields()) {
+    const FieldValue value = field.read(kernel, device);
+    const bool is_text = std::holds_alternative<std::string>(value);
+    table.rows.push_back({std::string(field.name), is_text ? field_text(value) : rough_number(field_number(value))});
+  }
+  return table;
+}
+
+PageTable launch_table(const Result& result) {
+  PageTable table{.title = "Launches",
+                  .alignment = "rlllrl",
+                  .headings = {"#", "Kernel", "Status", "Cycles", "Occupancy", "Bottleneck"}};
+  Cycle longest = 0;
+  for (const KernelResult& kernel : result.kernels) longest = std::max(longest, kernel.cycles);
+  for (const KernelResult& kernel : result.kernels) {
+    PageCell cycles = grouped_digits(kernel.cycles);
+    cycles.bar = {{ratio(kernel.cycles, longest), "#2a62b8"}};
+    table.rows.push_back(
+        {std::to_string(table.rows.size() + 1), kernel.name, kStatusNames[static_cast<int>(kernel.status)], cycles,
+         fmt::format("{:.0f}%", kernel.achieved_occupancy_pct), name_of(diagnose(kernel, result.device).bottleneck)});
+  }
+  return table;
+}
+
+/// In launch order: one that did not finish, and the longest.
+std::vector<std::size_t> detailed_kernels(const std::vector<KernelResult>& kernels) {
+  std::vector<std::size_t> order(kernels.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto weight = [&](std::size_t i) {
+    return std::pair(kernels[i].status != Status::finished, kernels[i].cycles);
+  };
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return weight(a) > weight(b); });
+  order.resize(std::min(order.size(), kDetailedKernels));
+  std::sort(order.begin(), order.end());
+  return order;
+}
+
+}  // namespace
+
+Chart stall_chart(ChartAxis x, const std::vector<std::array<double, kStallCount>>& stalls) {
+  Chart chart{.title = "Where a warp's time goes",
+              .caption = "The cycles that a warp spends per instruction, by Nsight Compute's stall reasons.",
+              .x = std::move(x),
+              .y = {.title = "Cycles per issued instruction"}};
+  for (int reason = 0; reason < kStallCount; ++reason) {
+    ChartSeries series{.label = kStallNames[reason], .mark = Mark::bars, .colour = kStallLooks[reason].colour};
+    bool visible = false;
+    for (const auto& bar : stalls) {
+      series.points.push_back({static_cast<double>(series.points.size()), bar[reason], kStallLooks[reason].meaning});
+      visible = visible || bar[reason] >= 0.005;
+    }
+    if (visible) chart.series.push_back(std::move(series));
+  }
+  return chart;
+}
+
+void add_kernel_summary(HtmlPage& page, const KernelResult& kernel, const Device& device) {
+  if (kernel.status != Status::finished) {
+    page.warning(fmt::format("{}: {}", kStatusNames[static_cast<int>(kernel.status)], kernel.message));
+  }
+  for (const std::string& note : kernel.notes) page.warning(note);
+  if (kernel.warp_instructions == 0) return;
+
+  const Diagnosis diagnosis = diagnose(kernel, device);
+  std::vector<std::string> sentences = {diagnosis.summary};
+  if (diagnosis.littles_law) sentences.push_back("Little's law: " + diagnosis.littles_law->summary);
+  page.answer(fmt::format("Bottleneck: {}", name_of(diagnosis.bottleneck)), sentences);
+  const double dram_bytes = kernel.memory.dram_read_bytes + kernel.memory.dram_write_bytes;
+  page.figures({
+      {grouped_digits(kernel.cycles), "cycles, or " + duration_text(kernel.ns)},
+      {grouped_digits(static_cast<std::int64_t>(kernel.grid.count())) + " x " + grouped_digits(kernel.demand.threads),
+       "blocks x threads"},
+      {grouped_digits(kernel.peak_warps_per_sm * kWarpSize), "resident threads per SM"},
+      {fmt::format("{:.0f}% of {:.0f}%", kernel.achieved_occupancy_pct, kernel.occupancy.occupancy_pct),
+       "occupancy achieved"},
+      {rough_number(ratio(kernel.thread_instructions, kernel.cycles)), "thread instructions per cycle"},
+      {bandwidth_text(ratio(dram_bytes, kernel.ns) * 1e9), "DRAM traffic"},
+  });
+}
+
+void add_kernel_details(HtmlPage& page, const KernelResult& kernel, const Device& device) {
+  if (kernel.warp_instructions == 0) return;
+  page.chart(resource_chart(diagnose(kernel, device)));
+  page.chart(kernel_stall_chart(kernel));
+  page.timeline(kernel);
+  for (const PageTable& listing : source_listings(kernel)) page.table(listing);
+  add_time_charts(page, kernel, device);
+  page.table(field_table(kernel, device));
+}
+
+std::string run_page(const Result& result) {
+  const std::vector<KernelResult>& kernels = result.kernels;
+  const bool single = kernels.size() == 1;
+  const std::string subject = single ? kernels[0].name : counted(static_cast<std::int64_t>(kernels.size()), "kernel");
+  HtmlPage page(subject + " on " + result.device.name, result.device.description);
+  for (const std::string& note : result.device.notes) page.warning(note);
+  if (kernels.size() > 1) page.table(launch_table(result));
+  if (kernels.size() > kDetailedKernels) page.paragraph(fmt::format("The {} longest follow.", kDetailedKernels));
+  for (const std::size_t index : detailed_kernels(kernels)) {
+    if (!single) page.heading(fmt::format("{}. {}", index + 1, kernels[index].name));
+    add_kernel_summary(page, kernels[index], result.device);
+    add_kernel_details(page, kernels[index], result.device);
+  }
+  return page.render();
+}
+
+}  // namespace warpsim
