@@ -1,0 +1,19 @@
+// Saved disassemblies: nvdisasm's listing of a whole cubin, which runs with no CUDA toolkit.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "binary/cubin.h"
+
+namespace warpsim::binary {
+
+/// Takes what `shorten_listing` returns, or the output of `nvdisasm -hex [-g]` itself. Throws InputError or
+/// Unsupported.
+Cubin read_disassembly(std::string_view text, const std::string& origin);
+
+/// Marks a full listing with our format's version, and drops its debugging sections and padding.
+/// Source files under `folder` are named relative to it.
+std::string shorten_listing(std::string_view listing, std::string_view folder);
+
+}  // namespace warpsim::binary

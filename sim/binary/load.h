@@ -1,0 +1,36 @@
+// From whatever holds CUDA code to a module that can run. Each function throws InputError or Unsupported.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/cubin.h"
+
+namespace warpsim::binary {
+
+/// Those whose machine code we execute.
+constexpr std::array<int, 5> kArchitectures = {75, 80, 86, 89, 90};
+
+/// What to compile for: the newest of those that the device could run, or else the oldest.
+int architecture_for(int compute_capability);
+
+/// CUDA source (.cu), PTX (.ptx), or a cubin, fat binary or saved disassembly under any name.
+/// `defines` are NAME=VALUE, for source.
+Cubin load_cubin(const std::filesystem::path& path, int compute_capability,
+                 const std::vector<std::string>& defines = {});
+
+/// Picks the image that the device's driver would. If none suits the device, picks the nearest that we execute.
+Cubin load_fatbin(std::string_view bytes, int compute_capability, const std::string& origin);
+
+/// A saved disassembly of the same inputs as `load_cubin`, but for a saved disassembly.
+std::string save_disassembly(const std::filesystem::path& path, int compute_capability);
+
+/// "void scale<4>(float*, int)" for a mangled name; any other name as it is.
+std::string demangled(const std::string& symbol);
+/// "scale<4>": without the return type and parameters.
+std::string short_kernel_name(const std::string& symbol);
+
+}  // namespace warpsim::binary

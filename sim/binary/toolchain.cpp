@@ -1,0 +1,205 @@
+#include "binary/toolchain.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "binary/cache.h"
+#include "binary/object.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace warpsim::binary {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What else changes nvcc's output.
+constexpr std::array<const char*, 5> kCompilerVariables = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
+                                                           "CPATH", "CPLUS_INCLUDE_PATH"};
+
+std::string environment_text(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+void replace_everywhere(std::string& text, const std::string& from, const std::string& to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+/// One use of a tool: its options, and a key that covers them and the tool itself.
+class ToolCall {
+ public:
+  ToolCall(const Tool& tool, std::vector<std::string> options, std::string origin)
+      : tool_(tool), origin_(std::move(origin)) {
+    const auto program = find_tool(tool);
+    if (!program) {
+      throw InputError({origin_}, fmt::format("this needs {}, which was not found", tool.name), how_to_get(tool));
+    }
+    command_.arguments = std::move(options);
+    command_.arguments.insert(command_.arguments.begin(), program->string());
+    for (const std::string& argument : command_.arguments) key.add(argument);
+    key.add(fmt::format("{} {}", fs::file_size(*program), fs::last_write_time(*program).time_since_epoch().count()));
+  }
+
+  /// Writes the input under a plain name, since the tools pass names to a shell, and returns what the tool printed.
+  std::string run(const fs::path& input, std::string_view contents, const std::vector<std::string>& more_options) {
+    write_file_atomically(input, contents);
+    command_.arguments.insert(command_.arguments.end(), more_options.begin(), more_options.end());
+    command_.arguments.push_back(input.string());
+    command_.environment["TMPDIR"] = input.parent_path().string();
+    ProcessOutput result = run_process(command_);
+    if (result.status.succeeded()) return std::move(result.output);
+    std::string complaint = result.errors + result.output.substr(0, 4000);
+    replace_everywhere(complaint, input.string(), origin_);
+    throw InputError({origin_}, fmt::format("{} {}:\n{}", tool_.name, result.status.describe(), trim(complaint)));
+  }
+
+  CacheKey key;
+
+ private:
+  Tool tool_;
+  std::string origin_;
+  Command command_;
+};
+
+template <class Compute>
+std::string through_cache(const CacheKey& key, Compute compute) {
+  const CacheEntry entry(key);
+  if (auto value = entry.read()) return std::move(*value);
+  std::string value = compute();
+  entry.write(value);
+  return value;
+}
+
+/// A file that includes the source, so that nvcc never sees its name.
+std::string including_file(const fs::path& source) {
+  const std::string name = source.string();
+  if (name.find_first_of("\"\n\r") == std::string::npos) return fmt::format("#include \"{}\"\n", name);
+  if (name.find_first_of(">\n\r") == std::string::npos) return fmt::format("#include <{}>\n", name);
+  throw InputError({name}, "a C++ compiler cannot open a file of this name", "remove the quote or line break from it");
+}
+
+/// The prerequisites of a make rule, one a line, without those in `left_out`'s folder.
+std::string prerequisites(std::string_view rule, const fs::path& left_out) {
+  std::string files;
+  for (std::string_view line : split(rule.substr(rule.find(':') + 1), '\n')) {
+    if (line.ends_with('\\')) line.remove_suffix(1);
+    std::string file(trim(line));
+    replace_everywhere(file, "\\ ", " ");
+    if (!file.empty() && fs::path(file).parent_path() != left_out.parent_path()) files += file + '\n';
+  }
+  return files;
+}
+
+/// `key` with the present contents of the files; nothing if one cannot be read.
+std::optional<CacheKey> with_contents(CacheKey key, std::string_view files) {
+  try {
+    for (const std::string_view file : split(files, '\n')) {
+      if (!file.empty()) key.add(read_binary_file(file, kMaxModuleBytes));
+    }
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  return key.add("product");
+}
+
+std::vector<std::string> compiler_options(Product product, int architecture, const std::vector<std::string>& defines) {
+  std::vector<std::string> options = {"-O3", "-lineinfo", fmt::format("-arch=sm_{}", architecture)};
+  options.emplace_back(product == Product::cubin ? "-cubin" : "-cudart=static");
+  for (const std::string& define : defines) options.push_back("-D" + define);
+  return options;
+}
+
+/// PTX for an architecture's special features, such as sm_90a, assembles for nothing else.
+std::string ptx_target(std::string_view ptx, int architecture) {
+  const std::string name = fmt::format("sm_{}", architecture);
+  return ptx.find(fmt::format(".target {}a", name)) != std::string_view::npos ? name + "a" : name;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_tool(const Tool& tool) {
+  if (const std::string chosen = environment_text(tool.variable); !chosen.empty()) return find_program(chosen);
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    const std::string root = environment_text(variable);
+    if (auto found = root.empty() ? std::nullopt : find_program(fs::path(root) / "bin" / tool.name)) return found;
+  }
+  if (auto found = find_program(tool.name)) return found;
+  if (const auto nvcc = find_program(kNvcc.name)) {
+    if (auto found = find_program(fs::canonical(*nvcc).replace_filename(tool.name))) return found;
+  }
+  return find_program(fs::path("/usr/local/cuda/bin") / tool.name);
+}
+
+std::string how_to_get(const Tool& tool) {
+  if (const std::string chosen = environment_text(tool.variable); !chosen.empty()) {
+    return fmt::format("correct or unset {}, which names {}", tool.variable, in_quotes(chosen));
+  }
+  return fmt::format(
+      "install the CUDA Toolkit (no GPU or driver is needed) or `conda install -c conda-forge {}`, and put {} on PATH "
+      "or set {}",
+      tool.package, tool.name, tool.variable);
+}
+
+std::optional<std::string> tool_version(const fs::path& program) {
+  try {
+    const std::string text = run_process({{program.string(), "--version"}}).output;
+    const std::size_t mark = text.find(", V");
+    if (mark == std::string::npos) return std::nullopt;
+    return text.substr(mark + 3, text.find('\n', mark) - mark - 3);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+std::string compile_cuda(const fs::path& source, Product product, int architecture,
+                         const std::vector<std::string>& defines) {
+  const std::string text = read_binary_file(source, kMaxTextFileBytes);
+  const std::string includer = including_file(fs::absolute(source).lexically_normal());
+  ToolCall call(kNvcc, compiler_options(product, architecture, defines), source.string());
+  call.key.add(includer).add(text);
+  for (const char* variable : kCompilerVariables) call.key.add(environment_text(variable));
+
+  // The source's key leads to the headers that it last used, and their contents lead to the product.
+  const CacheEntry headers(call.key);
+  if (const auto files = headers.read()) {
+    const auto key = with_contents(call.key, *files);
+    if (auto bytes = key ? CacheEntry(*key).read() : std::nullopt) return std::move(*bytes);
+  }
+  const ScratchFolder scratch;
+  const fs::path input = scratch / "source.cu";
+  call.run(input, includer, {"-MD", "-MF", scratch / "headers", "-o", scratch / "product"});
+  std::string bytes = read_binary_file(scratch / "product", kMaxModuleBytes);
+  const std::string files = prerequisites(read_binary_file(scratch / "headers", kMaxTextFileBytes), input);
+  if (const auto key = with_contents(call.key, files)) {
+    CacheEntry(*key).write(bytes);
+    headers.write(files);
+  }
+  return bytes;
+}
+
+std::string assemble_ptx(std::string_view ptx, int architecture, const std::string& origin) {
+  std::vector<std::string> options = {"-arch=" + ptx_target(ptx, architecture)};
+  if (ptx.find(".loc\t") != std::string_view::npos || ptx.find(".loc ") != std::string_view::npos) {
+    options.emplace_back("-lineinfo");
+  }
+  ToolCall call(kPtxas, options, origin);
+  return through_cache(call.key.add(ptx), [&] {
+    const ScratchFolder scratch;
+    call.run(scratch / "module.ptx", ptx, {"-o", scratch / "module.cubin"});
+    return read_binary_file(scratch / "module.cubin", kMaxModuleBytes);
+  });
+}
+
+std::string disassemble(std::string_view cubin, ListingScope scope, const std::string& origin) {
+  std::vector<std::string> options = {"-hex", "-g"};
+  if (scope == ListingScope::code) options.emplace_back("-c");
+  ToolCall call(kNvdisasm, options, origin);
+  return through_cache(call.key.add(cubin), [&] { return call.run(ScratchFolder() / "module.cubin", cubin, {}); });
+}
+
+}  // namespace warpsim::binary
