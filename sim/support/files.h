@@ -44,7 +44,7 @@ class AtomicFile {
 void write_file_atomically(const std::filesystem::path& path, std::string_view content);
 
 /// The folder of that name ("configs" or "traces") that came with warpsim. It is sought in $WARPSIM_DATA, then in
-/// share/warpsim above the running program or library, then in the installation and the checkout that were built for.
+/// share/warpsim above the running program or library, then in the checkout and the installation that it was built for.
 std::filesystem::path data_folder(std::string_view name);
 
 }  // namespace warpsim

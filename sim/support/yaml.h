@@ -54,7 +54,8 @@ class YamlNode {
   /// The value of a fixed key, given in canonical form, however the file spells it.
   [[nodiscard]] std::optional<YamlNode> find(std::string_view key) const;
   [[nodiscard]] YamlNode at(std::string_view key) const;
-  /// Refuses any other key, suggesting the nearest, and two spellings of one key.
+  /// Refuses any other key, suggesting the nearest, and two spellings of one key. Keys that begin "x-" are the
+  /// user's own, as a place for anchors.
   void allow_keys(const std::vector<std::string>& keys) const;
 
   [[noreturn]] void fail(const std::string& cause, const std::string& fix = {}) const;
@@ -66,12 +67,17 @@ class YamlNode {
 struct YamlEntry {
   YamlNode key;  ///< A scalar, as written.
   YamlNode value;
+
+  [[nodiscard]] bool is_users_own() const { return key.text().starts_with("x-"); }
 };
 
 /// The documents that are not empty. `text` is UTF-8, and `file` is for messages.
 std::vector<YamlNode> parse_yaml(std::string_view text, const std::string& file);
 /// At least one document.
 std::vector<YamlNode> read_yaml_file(const std::filesystem::path& path);
+
+/// Refuses a document whose optional `format` key names a later version than this program reads.
+void check_format_version(const YamlNode& document);
 
 /// `text` as a YAML scalar that reads back unchanged, quoted only if it must be.
 std::string yaml_scalar(std::string_view text);
