@@ -38,7 +38,7 @@ Device parse_device(std::string_view yaml, const std::string& file, const Device
 /// A changed copy, validated again.
 Device with_overrides(Device device, const DeviceOverrides& overrides);
 
-/// Oldest first.
+/// By compute capability, then by name.
 std::vector<std::string> preset_names();
 
 /// Every key with its value and meaning, as a file that loads to an equal device.

@@ -1,0 +1,31 @@
+extends: families/ampere.yaml
+description: A100 40 GB (GA100)
+evidence: Published figures; not checked on hardware
+compute_capability: 8.0
+clock: 1410 MHz                         # boost [WIKI]
+sm:
+  count: 108                            # [L24]
+  max_warps: 64                         # [PG11]
+  max_blocks: 32                        # [OCC]
+  pipes:
+    fp16: {lanes: 128}                  # [PG11]
+    tensor: {lanes: 16, latency: 25}    # 1024 half-precision multiply-adds a cycle [AWP]; latency: estimate
+  load_store: {lanes: 32}               # estimate
+shared:
+  size: 164 KiB                         # [OCC]
+  carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB]  # [OCC]
+l1: {size: 192 KiB}                     # [PG11]
+l2:
+  size: 40 MiB                          # [WIKI]
+  slices: 80                            # [AWP]
+  slice_bandwidth: 48 B/cycle           # 5400 GB/s in all [RRZE]
+  latency: 203                          # [HPM]
+  halves: 2                             # [RRZE]
+  far_latency: 200                      # [HPM]
+  link_bandwidth: 1280 B/cycle          # estimate
+dram:
+  latency: 566                          # [HPM]
+  bandwidth: 1555 GB/s                  # [WIKI]
+  efficiency: 0.96                      # [RRZE]
+  size: 40 GiB
+  partitions: 40                        # five HBM2 stacks [AWP] of 8 channels

@@ -1,0 +1,6 @@
+# What changed with compute capability 8.0.
+extends: volta.yaml
+shared:
+  unit: 128                             # [OCC]
+  reserved_per_block: 1 KiB             # [PG11]
+  latency: 24                           # [H25]

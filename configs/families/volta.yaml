@@ -1,0 +1,78 @@
+# What compute capability 7.0 and later cards share.
+# Sources in brackets are listed in docs/devices.md; "estimate" marks a figure that none of them gives.
+coalescing: sectors                     # [BPG]
+sm:
+  max_threads_per_block: 1024           # [PG11]
+  registers: 65536                      # [PG11]
+  max_registers_per_thread: 255         # [PG11]
+  max_registers_per_block: 65536        # [PG11]
+  register_allocation: per_warp         # [OCC]
+  register_unit: 256                    # [OCC]
+  warp_granularity: 4                   # [OCC]
+  register_banks: 2                     # [H25]
+  schedulers: 4                         # [PG11]
+  scheduler: greedy_then_youngest       # [H25]
+  barrier_latency: 20                   # estimate
+  barrier_interval: 2                   # estimate
+  special_latency: 24                   # estimate
+  pipes:                                # lanes: [PG11]; latencies: [J18], or estimates where it has none
+    fp32: {lanes: 64, latency: 4}
+    integer: {lanes: 64, latency: 4}
+    multiply: {lanes: 64, latency: 5, runs_on: fp32}
+    shift: {lanes: 64, latency: 4, runs_on: integer}
+    convert: {lanes: 16, latency: 14, queue: 2, runs_on: sfu}
+    sfu: {lanes: 16, latency: 14, queue: 2}
+    fp64: {lanes: 32, latency: 8}
+    fp16: {lanes: 64, latency: 6}
+    tensor: {lanes: 8, latency: 33}     # 512 half-precision multiply-adds a cycle [VWP]
+    uniform: {lanes: 64, latency: 8}
+    branch: {lanes: 64, latency: 10}
+  load_store:
+    lanes: 16                           # an instruction every 2 cycles [H25]
+    queue: 5                            # [H25]
+    operand_interval: 2                 # [H25]
+    transaction_cycles: 1               # [RRZE]
+    shuffle_latency: 24                 # estimate
+    fence_latency: 200                  # a trip to L2; estimate
+  constant_cache: {size: 2 KiB, line: 64, latency: 26, miss_latency: 80}  # size: [J18]; latencies: [H25]
+shared:
+  unit: 256                             # [OCC]
+  banks: 32                             # [PG11]
+  rule: paired_multicast                # [FOR]
+  pass_cycles: 1                        # [PG11]
+  latency: 19                           # [J18]
+  atomic_cycles: 2                      # estimate
+l1:
+  line: 128                             # [NCU]
+  sector: 32                            # [NCU]
+  ways: 16                              # estimate
+  latency: 33                           # [RRZE]
+  bandwidth: 128 B/cycle                # [L24]
+  write_policy: through                 # [NCU]
+interconnect:
+  request_cycles: 1                     # estimate
+  read_bandwidth: 64 B/cycle            # estimate
+  write_bandwidth: 32 B/cycle           # estimate
+  writes_in_flight: 256                 # estimate
+l2:
+  line: 128                             # [NCU]
+  ways: 16                              # [J18]
+  slice_bandwidth: 32 B/cycle           # a sector a cycle; estimate
+  slice_write_bandwidth: 32 B/cycle
+  atomic_cycles: 1.5                    # as measured on an H100
+dram:
+  efficiency: 0.94                      # [RRZE]
+  mapping: hashed
+  stripe: 512                           # estimate
+  fetch: 64                             # as measured on an H100
+  banks: 16                             # estimate
+  row: 2 KiB                            # estimate
+  row_cycle: 45 ns                      # typical of HBM2 and GDDR6
+  activate_interval: 3 ns               # estimate
+  turnaround: 20 ns                     # estimate
+  write_batch: 32                       # estimate
+launch:
+  overhead: 2 us                        # 1.6 to 2.2 us on H200 and H100 hosts
+  block_interval: 1.2                   # as measured on an H100
+  warp_interval: 1                      # estimate
+  refill_latency: 200                   # estimate

@@ -1,0 +1,25 @@
+extends: families/volta.yaml
+description: Tesla V100 SXM2 (GV100)
+evidence: Published figures; not checked on hardware
+compute_capability: 7.0
+clock: 1530 MHz                         # boost [VWP]
+sm:
+  count: 80                             # [VWP]
+  max_warps: 64                         # [PG11]
+  max_blocks: 32                        # [OCC]
+  load_store: {lanes: 32}               # [VWP]
+shared:
+  size: 96 KiB                          # [OCC]
+  carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 96 KiB]  # [OCC]
+l1: {size: 128 KiB, latency: 28}        # [PG11] [RRZE]
+l2:
+  size: 6 MiB                           # [VWP]
+  slices: 64                            # estimate
+  slice_bandwidth: 24.4 B/cycle         # 2155 GB/s at 1380 MHz [J18]
+  latency: 212                          # [RRZE]
+dram:
+  latency: 430                          # [RRZE]
+  bandwidth: 900 GB/s                   # [WIKI]
+  efficiency: 0.96                      # [RRZE]
+  size: 16 GiB                          # the usual board
+  partitions: 32                        # four HBM2 stacks [VWP] of 8 channels

@@ -1,0 +1,1 @@
+warpsim_module(device PUBLIC warpsim_support)

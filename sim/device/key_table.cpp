@@ -1,0 +1,183 @@
+// One row per device key. To add a key, add its member to device.h and its row here.
+#include "device/keys.h"
+#include "device/load.h"
+
+namespace warpsim {
+namespace {
+
+constexpr double kMebibyte = 1 << 20;
+constexpr double kLongestDelay = 1e6;
+
+KeyValues number(double least, double most, const char* zero_word = nullptr) {
+  return {Unit::none, least, most, zero_word};
+}
+KeyValues bytes(double least, double most, const char* zero_word = nullptr) {
+  return {Unit::bytes, least, most, zero_word};
+}
+KeyValues cycles(double least = 0, double most = kLongestDelay) { return {Unit::cycles, least, most}; }
+KeyValues rate() { return {Unit::bytes_per_cycle, 0.01, kUnlimited}; }
+KeyValues share() { return {Unit::share, 0.01, 1}; }
+KeyValues in_flight() { return number(0, 1 << 20, "unlimited"); }
+KeyValues one_of(std::vector<std::string> choices) { return {.choices = std::move(choices)}; }
+
+// The path is the member's own spelling, so the two cannot drift apart.
+#define KEY(member, values, description) \
+  keys.push_back({#member, [](Device& device) { return device_field(device.member); }, values, description})
+
+// clang-format off
+void add_chip_keys(std::vector<DeviceKey>& keys) {
+  const KeyValues version{.least = 10, .most = 209, .is_version = true};
+  const KeyValues frequency{Unit::hertz, 1e6, 1e11};
+  KEY(name, {}, "Shown in reports; by default the file's name");
+  KEY(description, {}, "What the device is, in a line");
+  KEY(evidence, {}, "Whether its figures were checked on hardware or rest on published ones");
+  KEY(compute_capability, version, "Machine code built for it runs with its own control bits");
+  KEY(clock, frequency, "The SM clock; on 1.x and 2.x, the shader clock");
+  KEY(coalescing, one_of({"strict_half_warp", "segmented_half_warp", "cached_lines", "uncached_segments", "sectors"}), "How a warp's global addresses become transactions");
+}
+
+void add_sm_keys(std::vector<DeviceKey>& keys) {
+  KEY(sm.count, number(1, 4096), "SMs on the chip");
+  KEY(sm.missing_ids, number(0, 8191), "Ids that no SM has; nsmid is the count plus their number");
+  KEY(sm.max_threads, number(kWarpSize, kMaxContexts), "Thread contexts per SM: 32 x max_warps");
+  KEY(sm.max_warps, number(1, double{kMaxContexts} / kWarpSize), "Warp slots per SM");
+  KEY(sm.max_blocks, number(1, kMaxContexts), "Block slots per SM");
+  KEY(sm.max_threads_per_block, number(1, 32768), "The largest block");
+  KEY(sm.resident_threads, number(0, kMaxContexts, "unlimited"), "Admit no more threads than this, in whole blocks");
+  KEY(sm.registers, number(1, 0x1p40), "32-bit registers per SM");
+  KEY(sm.max_registers_per_thread, number(1, 65535), "The most registers that a thread can have");
+  KEY(sm.max_registers_per_block, number(0, 0x1p40, "unlimited"), "The most registers that a block can have");
+  KEY(sm.register_allocation, one_of({"per_block", "per_warp"}), "What registers are allocated to");
+  KEY(sm.register_unit, number(1, 65536), "An allocation is rounded up to this many registers");
+  KEY(sm.warp_granularity, number(1, 64), "Registers are allocated for this many warps at a time");
+  KEY(sm.register_banks, number(0, 8, "none"), "Per scheduler, with one read port each; none: operands never conflict");
+  KEY(sm.schedulers, number(1, 64), "Warp schedulers per SM");
+  KEY(sm.scheduler, one_of({"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest", "two_level"}), "Which ready warp issues");
+  KEY(sm.active_warps, number(1, 32768), "The inner set of the two_level policy, per scheduler");
+  KEY(sm.issue_interval, cycles(1, 1024), "Cycles between two issues of one scheduler");
+  KEY(sm.issue_width, number(1, 2), "2: independent instructions of one warp issue in pairs");
+  KEY(sm.shared_pipes, {}, "The schedulers share all lanes, rather than each owning its part");
+  KEY(sm.barrier_latency, cycles(), "From the last warp's arrival to the first one's next issue");
+  KEY(sm.barrier_interval, cycles(), "Cycles that the SM takes per arriving warp");
+  KEY(sm.special_latency, cycles(1), "Reading a special register such as the thread index");
+}
+
+void add_pipe_keys(std::vector<DeviceKey>& keys, int pipe) {
+  const auto add = [&](const char* name, auto member, const KeyValues& values, const char* description) {
+    const auto field = [pipe, member](Device& device) { return device_field(device.sm.pipes[pipe].*member); };
+    keys.push_back({std::string("sm.pipes.") + kPipeNames[pipe] + "." + name, field, values, description});
+  };
+  add("lanes", &PipeSpec::lanes, number(0.01, 65536, "none"), "Results per cycle per SM; none: the device lacks this pipe");
+  add("latency", &PipeSpec::latency, cycles(1), "From issue to a consumer's issue");
+  add("queue", &PipeSpec::queue, number(0, 1024), "Instructions that can wait in front of it, per scheduler");
+  add("runs_on", &PipeSpec::runs_on, one_of({kPipeNames.begin(), kPipeNames.end()}), "The pipe whose hardware it occupies");
+}
+
+void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
+  KEY(sm.load_store.lanes, number(0.01, 65536), "Lanes served per cycle: with 16, a warp takes two cycles");
+  KEY(sm.load_store.queue, number(1, 65536), "Instructions that one scheduler can have waiting");
+  KEY(sm.load_store.operand_interval, cycles(), "Cycles that a scheduler takes to send one address or data register");
+  KEY(sm.load_store.transaction_cycles, cycles(), "Cycles per cache line or transaction of one instruction");
+  KEY(sm.load_store.shuffle_latency, cycles(1), "From a shuffle's issue to its consumer's");
+  KEY(sm.load_store.fence_latency, cycles(), "A device-wide fence, on top of waiting for earlier accesses");
+  KEY(sm.instruction_cache.size, bytes(0, 16 * kMebibyte, "none"), "None: every fetch hits");
+  KEY(sm.instruction_cache.line, bytes(16, 4096), "Bytes fetched by a miss");
+  KEY(sm.instruction_cache.latency, cycles(), "Of a hit");
+  KEY(sm.instruction_cache.miss_latency, cycles(), "Added by a miss");
+  KEY(sm.instruction_cache.prefetch, number(0, 256), "Following lines that are fetched ahead");
+  KEY(sm.constant_cache.size, bytes(0, 16 * kMebibyte, "none"), "None: every access hits");
+  KEY(sm.constant_cache.line, bytes(16, 4096), "Bytes fetched by a miss");
+  KEY(sm.constant_cache.latency, cycles(), "Of a hit that is read into a register");
+  KEY(sm.constant_cache.miss_latency, cycles(), "Added by a miss");
+  KEY(sm.constant_cache.prefetch, number(0, 256), "Following lines that are fetched ahead");
+
+  KEY(shared.size, bytes(0, 64 * kMebibyte, "none"), "The most shared memory that one SM can have");
+  KEY(shared.max_per_block, bytes(0, 64 * kMebibyte, "unlimited"), "The most that one block can ask for");
+  KEY(shared.unit, bytes(1, 65536), "An allocation is rounded up to this");
+  KEY(shared.reserved_per_block, bytes(0, 65536), "Taken for each block by the system");
+  KEY(shared.carveouts, bytes(0, 64 * kMebibyte), "The amounts that can be carved out of l1.size; empty if it stands apart");
+  KEY(shared.banks, number(1, 64), "Banks of 4 bytes");
+  KEY(shared.rule, one_of({"half_warp_broadcast", "multicast", "paired_multicast"}), "Which lanes one pass can serve");
+  KEY(shared.pass_cycles, cycles(0.01), "Cycles per pass through the banks");
+  KEY(shared.latency, cycles(1), "From a conflict-free load's issue to its consumer's");
+  KEY(shared.atomic_cycles, cycles(0.01), "Per pass of an atomic; lanes on one word take a pass each");
+
+  KEY(l1.size, bytes(0, 128 * kMebibyte, "none"), "Per SM, with the shared-memory carve-out if there is one");
+  KEY(l1.line, bytes(32, 128), "Bytes under one tag");
+  KEY(l1.sector, bytes(32, 128), "Bytes filled by a miss");
+  KEY(l1.ways, number(1, 4096), "Lines per set");
+  KEY(l1.latency, cycles(1), "From a load's issue to its consumer's, on a hit");
+  KEY(l1.bandwidth, rate(), "Of the data path");
+  KEY(l1.write_policy, one_of({"evict", "through"}), "What a global store does to a line that is present");
+  KEY(l1.misses_in_flight, in_flight(), "Transactions that one SM can have outstanding, with or without an L1");
+  KEY(l1.miss_share, share(), "The share of lines that can be waiting for data");
+}
+
+void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
+  KEY(interconnect.request_cycles, cycles(), "Cycles that one SM's link takes per request");
+  KEY(interconnect.write_bandwidth, rate(), "From one SM");
+  KEY(interconnect.read_bandwidth, rate(), "To one SM");
+  KEY(interconnect.writes_in_flight, in_flight(), "One SM's stores and atomics that L2 has not yet accepted");
+
+  KEY(l2.size, bytes(0, 2048 * kMebibyte, "none"), "For the whole chip");
+  KEY(l2.line, bytes(32, 128), "Bytes under one tag, in sectors of 32");
+  KEY(l2.ways, number(1, 256), "Lines per set");
+  KEY(l2.slices, number(1, 4096), "Independent parts, chosen by address");
+  KEY(l2.latency, cycles(1), "From a load's issue to its consumer's, on a hit in the SM's own half");
+  KEY(l2.slice_bandwidth, rate(), "Reads from one slice");
+  KEY(l2.slice_write_bandwidth, rate(), "Writes to one slice");
+  KEY(l2.misses_in_flight, in_flight(), "Per slice");
+  KEY(l2.halves, number(1, 2), "2: each half of the SMs has its own half, which keeps copies of the other's lines");
+  KEY(l2.far_latency, cycles(), "Added by a trip to the other half");
+  KEY(l2.link_bandwidth, rate(), "Between the halves, in each direction");
+  KEY(l2.dirty_share, share(), "The share of a set that can be dirty before write-back starts");
+  KEY(l2.atomic_cycles, cycles(0.01), "A slice's time per sector, and per further lane on one word");
+
+  const KeyValues pin_rate{Unit::bytes_per_second, 1e6, kUnlimited};
+  KEY(dram.latency, cycles(1), "From a load's issue to its consumer's, missing every cache on an idle machine");
+  KEY(dram.bandwidth, pin_rate, "At the pins");
+  KEY(dram.efficiency, share(), "The share of the pin rate that a pure read stream reaches");
+  KEY(dram.size, bytes(0, 0x1p44, "unlimited"), "Capacity, as CUDA programs are told it");
+  KEY(dram.partitions, number(1, 4096), "Independent channels");
+  KEY(dram.mapping, one_of({"striped", "hashed"}), "How addresses choose a partition");
+  KEY(dram.stripe, bytes(128, kMebibyte), "Consecutive bytes that go to one partition");
+  KEY(dram.fetch, bytes(32, 128), "The least that one read moves");
+  KEY(dram.banks, number(1, 1024), "Per partition");
+  KEY(dram.row, bytes(128, kMebibyte), "Bytes that one activation opens");
+  KEY(dram.row_cycle, cycles(), "Between two activations of one bank (tRC)");
+  KEY(dram.activate_interval, cycles(), "Between two activations in one partition (tRRD)");
+  KEY(dram.turnaround, cycles(), "Bus time lost to each batch of writes");
+  KEY(dram.write_batch, number(1, 4096), "Writes that the controller gathers into one batch");
+  KEY(dram.refresh_interval, cycles(0, 1e9), "Between two refreshes of one bank; 0: none");
+  KEY(dram.refresh_time, cycles(), "How long each refresh keeps the bank");
+}
+
+void add_launch_keys(std::vector<DeviceKey>& keys) {
+  KEY(launch.overhead, cycles(0, 1e9), "Paid by every kernel");
+  KEY(launch.block_interval, cycles(), "Between two block starts, across the chip");
+  KEY(launch.warp_interval, cycles(), "Between two warp starts on one SM");
+  KEY(launch.refill_latency, cycles(), "From a block's end to the start of the one that takes its place");
+  KEY(launch.order, one_of({"round_robin", "shuffled"}), "The order in which blocks start");
+  KEY(launch.seed, number(0, 0x1p53), "Of the shuffled order");
+}
+// clang-format on
+
+#undef KEY
+
+}  // namespace
+
+const std::vector<DeviceKey>& device_keys() {
+  static const std::vector<DeviceKey> table = [] {
+    std::vector<DeviceKey> keys;
+    add_chip_keys(keys);
+    add_sm_keys(keys);
+    for (int pipe = 0; pipe < kPipeCount; ++pipe) add_pipe_keys(keys, pipe);
+    add_sm_memory_keys(keys);
+    add_chip_memory_keys(keys);
+    add_launch_keys(keys);
+    return keys;
+  }();
+  return table;
+}
+
+}  // namespace warpsim

@@ -1,0 +1,117 @@
+#include "device/occupancy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace warpsim {
+namespace {
+
+constexpr std::int64_t kNoLimit = std::numeric_limits<std::int64_t>::max();
+
+/// How many blocks one resource admits, and what to say if that is none.
+struct BlockLimit {
+  const char* name;
+  std::int64_t blocks;
+  std::string refusal;
+};
+
+std::int64_t warps_of(const BlockDemand& block) { return divide_up<std::int64_t>(block.threads, kWarpSize); }
+
+BlockLimit by_block_size(const SmSpec& sm, const BlockDemand& block) {
+  return {"block_size", block.threads >= 1 && block.threads <= sm.max_threads_per_block ? kNoLimit : 0,
+          fmt::format("a block of {} threads is outside the device's range of 1 to {} (sm.max_threads_per_block); "
+                      "change the block size",
+                      block.threads, sm.max_threads_per_block)};
+}
+
+BlockLimit by_warps(const SmSpec& sm, const BlockDemand& block) {
+  return {
+      "warps", sm.max_warps / warps_of(block),
+      fmt::format("a block of {} threads needs {} warp slots and an SM has {}; use a smaller block or more contexts",
+                  block.threads, warps_of(block), sm.max_warps)};
+}
+
+BlockLimit by_registers(const SmSpec& sm, const BlockDemand& block) {
+  if (block.registers_per_thread <= 0) return {"registers", kNoLimit};
+  if (block.registers_per_thread > sm.max_registers_per_thread) {
+    return {"registers", 0,
+            fmt::format("a thread needs {} registers and the device allows {} (sm.max_registers_per_thread); use fewer",
+                        block.registers_per_thread, sm.max_registers_per_thread)};
+  }
+  const std::int64_t unit = sm.register_unit;
+  const std::int64_t granularity = sm.warp_granularity;
+  const std::int64_t per_warp = std::int64_t{block.registers_per_thread} * kWarpSize;
+  const std::int64_t paid_warps = round_up(warps_of(block), granularity);
+  const bool per_block = sm.register_allocation == RegisterAllocation::per_block;
+  const std::int64_t needed = per_block ? round_up(paid_warps * per_warp, unit) : paid_warps * round_up(per_warp, unit);
+  const std::int64_t most =
+      sm.max_registers_per_block > 0 ? std::min(sm.max_registers_per_block, sm.registers) : sm.registers;
+  const std::int64_t blocks =
+      per_block ? sm.registers / needed
+                : sm.registers / round_up(per_warp, unit) / granularity * granularity / warps_of(block);
+  return {"registers", needed > most ? 0 : blocks,
+          fmt::format("a block of {} threads with {} registers each is allocated {} registers and can have {}; use a "
+                      "smaller block or fewer registers",
+                      block.threads, block.registers_per_thread, needed, most)};
+}
+
+std::int64_t allocated_shared_bytes(const SharedMemorySpec& shared, const BlockDemand& block) {
+  return round_up<std::int64_t>(
+      std::clamp<std::int64_t>(block.shared_bytes, 0, kNoLimit / 2) + shared.reserved_per_block, shared.unit);
+}
+
+BlockLimit by_shared_memory(const SharedMemorySpec& shared, const BlockDemand& block) {
+  const std::int64_t allocated = allocated_shared_bytes(shared, block);
+  if (allocated == 0) return {"shared_memory", kNoLimit};
+  std::int64_t most = std::max<std::int64_t>(shared.size / shared.unit * shared.unit - shared.reserved_per_block, 0);
+  if (shared.max_per_block > 0) most = std::min(most, shared.max_per_block);
+  return {
+      "shared_memory", block.shared_bytes > most ? 0 : shared.size / allocated,
+      fmt::format("a block needs {} bytes of shared memory{} and can have {}; use less, or raise shared.size",
+                  block.shared_bytes,
+                  shared.reserved_per_block > 0 ? fmt::format(", beside {} reserved,", shared.reserved_per_block) : "",
+                  most)};
+}
+
+BlockLimit by_resident_threads(const SmSpec& sm, const BlockDemand& block) {
+  return {
+      "resident_threads", sm.resident_threads > 0 ? sm.resident_threads / block.threads : kNoLimit,
+      fmt::format("a block of {} threads exceeds the {} resident threads allowed; use a smaller block or allow more",
+                  block.threads, sm.resident_threads)};
+}
+
+}  // namespace
+
+Occupancy compute_occupancy(const Device& device, const BlockDemand& block) {
+  const SmSpec& sm = device.sm;
+  Occupancy occupancy;
+  if (const BlockLimit size = by_block_size(sm, block); size.blocks == 0) {
+    occupancy.limited_by = {size.name};
+    occupancy.refusal = size.refusal;
+    return occupancy;
+  }
+  const std::array<BlockLimit, 5> limits = {by_warps(sm, block), BlockLimit{"blocks", sm.max_blocks},
+                                            by_registers(sm, block), by_shared_memory(device.shared, block),
+                                            by_resident_threads(sm, block)};
+  const BlockLimit& tightest = *std::min_element(
+      limits.begin(), limits.end(), [](const BlockLimit& a, const BlockLimit& b) { return a.blocks < b.blocks; });
+  for (const BlockLimit& limit : limits) {
+    if (limit.blocks == tightest.blocks) occupancy.limited_by.emplace_back(limit.name);
+  }
+  if (tightest.blocks == 0) occupancy.refusal = tightest.refusal;
+
+  occupancy.blocks_per_sm = static_cast<int>(tightest.blocks);
+  occupancy.warps_per_sm = static_cast<int>(tightest.blocks * warps_of(block));
+  occupancy.threads_per_sm = occupancy.blocks_per_sm * block.threads;
+  occupancy.occupancy_pct = 100.0 * occupancy.warps_per_sm / sm.max_warps;
+  const std::vector<std::int64_t>& carveouts = device.shared.carveouts;
+  const auto carveout = std::lower_bound(carveouts.begin(), carveouts.end(),
+                                         tightest.blocks * allocated_shared_bytes(device.shared, block));
+  if (carveout != carveouts.end()) occupancy.shared_carveout = *carveout;
+  return occupancy;
+}
+
+}  // namespace warpsim

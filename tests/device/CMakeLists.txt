@@ -1,0 +1,1 @@
+warpsim_tests(device warpsim_device)

@@ -1,0 +1,49 @@
+#include <gmock/gmock.h>
+
+#include "device/load.h"
+
+namespace warpsim {
+namespace {
+
+TEST(Presets, AreTheFourteenThatScriptsName) {
+  EXPECT_THAT(preset_names(),
+              testing::UnorderedElementsAre("textbook", "8800gtx", "9800gt", "gtx280", "gt520", "gtx480", "c2070",
+                                            "v100", "t4", "a100", "rtx3090", "rtx4090", "h100", "h200"));
+}
+
+TEST(Presets, NeedNoAdjustmentAndSayWhatTheyRestOn) {
+  for (const std::string& name : preset_names()) {
+    const Device device = load_device(name);
+    EXPECT_EQ(device.name, name);
+    EXPECT_THAT(device.notes, testing::IsEmpty()) << name;
+    EXPECT_THAT(device.evidence, testing::ContainsRegex("hardware|closed forms|H100|H200")) << name;
+  }
+}
+
+TEST(Presets, PrintAsFilesThatLoadAgain) {
+  for (const std::string& name : preset_names()) {
+    const std::string printed = device_to_yaml(load_device(name));
+    EXPECT_EQ(device_to_yaml(parse_device(printed, "copy.yaml")), printed);
+  }
+}
+
+TEST(Presets, ReachThePublishedPeakRates) {
+  const std::vector<std::pair<const char*, double>> gigaflops = {{"8800gtx", 345.6}, {"9800gt", 336}, {"gtx280", 622},
+                                                                 {"gtx480", 1345},   {"c2070", 1030}, {"gt520", 155.5}};
+  for (const auto& [name, published] : gigaflops) {
+    const Device device = load_device(name);
+    EXPECT_NEAR(2 * device.sm.count * device.sm.pipe(Pipe::fp32).lanes * device.clock / 1e9, published, 0.5) << name;
+  }
+}
+
+TEST(Presets, HaveThePublishedPinBytesPerCyclePerSm) {
+  const std::vector<std::pair<const char*, double>> bytes = {{"8800gtx", 4.00}, {"9800gt", 2.74}, {"gtx280", 3.64},
+                                                             {"gtx480", 8.44},  {"c2070", 8.94},  {"gt520", 8.89}};
+  for (const auto& [name, published] : bytes) {
+    const Device device = load_device(name);
+    EXPECT_NEAR(device.dram.bandwidth / device.clock / device.sm.count, published, 0.006) << name;
+  }
+}
+
+}  // namespace
+}  // namespace warpsim
