@@ -1,0 +1,1 @@
+"""What the three commands in validation/ share."""

@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Measures the validation kernels on this machine's GPU, and writes FOLDER/SET.csv for each set."""
+
+import argparse
+import statistics
+import tempfile
+from pathlib import Path
+
+from harness.suite import PROGRAMS, SETS, Measurements, Row
+from harness.timers import TIMING, EventTimer, Profiler, working_profiler
+from harness.tools import HarnessError, architecture_of, build, describe_card, run, run_command, say
+
+
+def summarise(runs: list[Row]) -> Row:
+    """The medians of one launch's runs, and the range of its cycles."""
+    medians = {name: statistics.median(float(row[name]) for row in runs) for name in TIMING if name in runs[0]}
+    cycles = [float(row["cycles"]) for row in runs]
+    spread = 100 * (max(cycles) - min(cycles)) / medians["cycles"]
+    return {name: str(round(value)) for name, value in medians.items()} | {"spread_pct": f"{spread:.1f}"}
+
+
+def measure(program: Path, timer: Profiler | EventTimer, repeats: int) -> tuple[list[Row], list[Row]]:
+    """The launches of a program's cases, and those of the empty kernel that comes before each case."""
+    cases = iter(line.split() for line in run([program, "--all"]).stdout.splitlines())
+    timings = [timer.timings(program) for _ in range(repeats)]
+    rows: list[Row] = []
+    markers: list[Row] = []
+    for counters, *runs in zip(timer.counters(program), *timings, strict=True):
+        if "case_marker" in counters["kernel"]:
+            markers += runs
+            (case, checksum), first = next(cases), len(rows)
+        else:
+            row = {"program": program.name, "case": case, "launch": str(len(rows) - first), "checksum": checksum}
+            rows.append(row | summarise(runs) | {key: value for key, value in counters.items() if key not in TIMING})
+    return rows, markers
+
+
+def choose_timer(method: str, work: Path, architecture: str) -> Profiler | EventTimer:
+    profiler = None if method == "events" else working_profiler(*build([PROGRAMS / "probes.cu"], work, architecture))
+    if method == "ncu" and not profiler:
+        raise HarnessError("no counters: try --method events")
+    return profiler or EventTimer()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--set", action="append", choices=SETS, dest="sets", help="repeatable; default: all")
+    parser.add_argument("--method", choices=("auto", "ncu", "events"), default="auto", help="auto: ncu if permitted")
+    parser.add_argument("--repeats", type=int, choices=range(1, 100), default=5, metavar="N", help="default: 5")
+    options = parser.parse_args()
+    facts, sets = describe_card(), options.sets or list(SETS)
+    with tempfile.TemporaryDirectory() as folder:
+        work, architecture = Path(folder), architecture_of(facts)
+        timer = choose_timer(options.method, work, architecture)
+        timer.build([PROGRAMS / f"{program}.cu" for name in sets for program in SETS[name]], work, architecture)
+        for name in sets:
+            say(f"Measuring the {name} set with {timer.method}")
+            parts = [measure(work / program, timer, options.repeats) for program in SETS[name]]
+            rows = [row for part, _ in parts for row in part]
+            longest = max(rows, key=lambda row: float(row["ns"]))
+            head = facts | {
+                "measured_sm_clock": f"{1000 * float(longest['cycles']) / float(longest['ns']):.0f} MHz",
+                "method": f"{timer.method}, median of {options.repeats} runs",
+                "empty_kernel_cycles": summarise([row for _, markers in parts for row in markers])["cycles"],
+            }
+            Measurements(head, rows).write(options.folder / f"{name}.csv")
+    return 0
+
+
+if __name__ == "__main__":
+    run_command(main)
