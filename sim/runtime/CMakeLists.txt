@@ -1,0 +1,2 @@
+add_subdirectory(cudart)
+add_subdirectory(server)

@@ -1,0 +1,109 @@
+// One end of the socket between a program and `warpsim exec`. Header-only, since the stand-in links none of our
+// libraries.
+#pragma once
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace warpsim::runtime {
+
+/// The other end has gone or, if `error` is EFAULT, the buffer was not the caller's to use.
+struct Disconnected {
+  int error = 0;
+};
+
+/// Every call blocks until it is complete, or throws Disconnected.
+class Channel {
+ public:
+  explicit Channel(int socket) : socket_(socket) {}
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel() { close(socket_); }
+
+  [[nodiscard]] int socket() const { return socket_; }
+
+  void send_bytes(const void* data, std::uint64_t bytes) const {
+    repeat(bytes, [&](std::uint64_t done) {
+      return ::send(socket_, static_cast<const char*>(data) + done, bytes - done, MSG_NOSIGNAL);
+    });
+  }
+
+  void receive_bytes(void* data, std::uint64_t bytes) const {
+    repeat(bytes, [&](std::uint64_t done) {
+      return recv(socket_, static_cast<char*>(data) + done, bytes - done, MSG_WAITALL);
+    });
+  }
+
+  template <class T>
+  void send(const T& value) const {
+    send_bytes(&value, sizeof(value));
+  }
+
+  template <class T>
+  [[nodiscard]] T receive() const {
+    T value{};
+    receive_bytes(&value, sizeof(value));
+    return value;
+  }
+
+  void send_text(std::string_view text) const {
+    send(std::uint64_t{text.size()});
+    send_bytes(text.data(), text.size());
+  }
+
+  [[nodiscard]] std::string receive_text() const {
+    std::string text(receive<std::uint64_t>(), '\0');
+    receive_bytes(text.data(), text.size());
+    return text;
+  }
+
+  void send_descriptor(int descriptor) const {
+    DescriptorMessage message;
+    cmsghdr* control = CMSG_FIRSTHDR(&message.header);
+    control->cmsg_len = CMSG_LEN(sizeof(int));
+    control->cmsg_level = SOL_SOCKET;
+    control->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(control), &descriptor, sizeof(int));
+    repeat(1, [&](std::uint64_t) { return sendmsg(socket_, &message.header, MSG_NOSIGNAL); });
+  }
+
+  [[nodiscard]] int receive_descriptor() const {
+    DescriptorMessage message;
+    repeat(1, [&](std::uint64_t) { return recvmsg(socket_, &message.header, MSG_CMSG_CLOEXEC); });
+    int descriptor = -1;
+    if (const cmsghdr* control = CMSG_FIRSTHDR(&message.header)) {
+      std::memcpy(&descriptor, CMSG_DATA(control), sizeof(int));
+    }
+    return descriptor;
+  }
+
+ private:
+  /// One byte, with room beside it for a file descriptor.
+  struct DescriptorMessage {
+    char byte = 0;
+    iovec data{&byte, 1};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    msghdr header{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  };
+
+  template <class Transfer>
+  static void repeat(std::uint64_t bytes, Transfer transfer) {
+    for (std::uint64_t done = 0; done < bytes;) {
+      const ssize_t count = transfer(done);
+      if (count == 0) throw Disconnected();
+      if (count < 0 && errno != EINTR) throw Disconnected{errno};
+      if (count > 0) done += count;
+    }
+  }
+
+  int socket_;
+};
+
+}  // namespace warpsim::runtime

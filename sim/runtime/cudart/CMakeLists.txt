@@ -1,0 +1,36 @@
+# The stand-in for libcudart that `warpsim exec` preloads. It needs no CUDA toolkit, and links none of our libraries.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports.txt)
+file(STRINGS exports.txt lines REGEX "^[^#]")
+string(REPLACE " " ";" exports "${lines}")
+set(fallbacks "#include \"runtime/cudart/connection.h\"\n")
+set(aliases "")
+foreach(name ${exports})
+  if(name MATCHES "^(.*)_pt(sz|ds)$")
+    list(APPEND aliases "LINKER:--defsym=${name}=${CMAKE_MATCH_1}")
+  else()
+    string(APPEND fallbacks "WARPSIM_FALLBACK(${name})\n")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT fallbacks.cpp CONTENT "${fallbacks}")
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/fallbacks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(warpsim_cudart MODULE ${sources} ${CMAKE_CURRENT_BINARY_DIR}/fallbacks.cpp)
+warpsim_compile_options(warpsim_cudart)
+target_include_directories(warpsim_cudart PRIVATE ${PROJECT_SOURCE_DIR}/sim)
+target_link_libraries(warpsim_cudart PRIVATE ${CMAKE_DL_LIBS})
+# A sanitizer's runtime must be the first library in a process, and these processes are the user's.
+target_compile_options(warpsim_cudart PRIVATE -fno-sanitize=all)
+target_link_options(warpsim_cudart PRIVATE -fno-sanitize=all LINKER:-Bsymbolic LINKER:-soname=libcudart.so.13
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map" ${aliases})
+set(folder ${PROJECT_BINARY_DIR}/lib/warpsim)
+set_target_properties(warpsim_cudart PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} CXX_VISIBILITY_PRESET hidden
+                                                VISIBILITY_INLINES_HIDDEN ON)
+install(TARGETS warpsim_cudart LIBRARY DESTINATION lib/warpsim)
+
+# The other names that programs load it by.
+file(MAKE_DIRECTORY ${folder})
+foreach(name libcudart.so.12 libcuda.so.1)
+  file(CREATE_LINK libwarpsim_cudart.so ${folder}/${name} SYMBOLIC)
+  install(FILES ${folder}/${name} DESTINATION lib/warpsim)
+endforeach()

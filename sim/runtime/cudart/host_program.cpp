@@ -1,0 +1,162 @@
+// By default nvcc links the runtime into the program, where preloading cannot replace it. So, before the program's
+// constructors run, we find the runtime's functions in its symbol table and make each begin with a jump to ours.
+#include "runtime/cudart/host_program.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "runtime/cudart/connection.h"
+
+namespace warpsim::runtime {
+namespace {
+
+/// The program's own file, which the kernel has already found sound enough to run.
+class OwnFile {
+ public:
+  OwnFile() {
+    const int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
+    struct stat status {};
+    void* at = fstat(file, &status) == 0 ? mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
+    close(file);
+    if (at != MAP_FAILED) bytes_ = {static_cast<const char*>(at), static_cast<std::size_t>(status.st_size)};
+  }
+  OwnFile(const OwnFile&) = delete;
+  OwnFile& operator=(const OwnFile&) = delete;
+  ~OwnFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
+
+  /// Calls `visit(symbols, names)` for each symbol table of that type.
+  template <class Visit>
+  void for_each_table(std::uint32_t type, Visit visit) const {
+    const auto header = items<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr));
+    if (header.empty()) return;
+    const auto sections = items<Elf64_Shdr>(header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr));
+    for (const Elf64_Shdr& table : sections) {
+      if (table.sh_type != type || table.sh_link >= sections.size()) continue;
+      const auto names = items<char>(sections[table.sh_link].sh_offset, sections[table.sh_link].sh_size);
+      visit(items<Elf64_Sym>(table.sh_offset, table.sh_size), std::string_view(names.data(), names.size()));
+    }
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] std::span<const T> items(std::uint64_t offset, std::uint64_t size) const {
+    if (offset > bytes_.size() || size > bytes_.size() - offset) return {};
+    return {reinterpret_cast<const T*>(bytes_.data() + offset), size / sizeof(T)};
+  }
+
+  std::string_view bytes_;
+};
+
+#if defined(__x86_64__)
+
+struct Redirection {
+  std::uintptr_t from;
+  const void* to;
+};
+
+constexpr std::uintptr_t kPageBytes = 4096;
+/// Some runtime functions are shorter than a far jump, so each gets a near jump to one.
+constexpr std::size_t kNearJumpBytes = 5;
+constexpr std::size_t kFarJumpBytes = 14;
+
+std::uintptr_t load_address() {
+  std::uintptr_t address = 0;
+  const auto note_first = [](dl_phdr_info* object, std::size_t, void* result) {
+    *static_cast<std::uintptr_t*>(result) = object->dlpi_addr;
+    return 1;
+  };
+  dl_iterate_phdr(note_first, &address);
+  return address;
+}
+
+std::vector<Redirection> find_redirections(std::span<const Elf64_Sym> symbols, std::string_view names) {
+  std::vector<Redirection> found;
+  Dl_info library{};
+  if (names.find("__cudaRegisterFatBinary") == std::string_view::npos) return found;
+  if (dladdr(reinterpret_cast<void*>(&linked_runtime_major), &library) == 0) return found;
+  void* stand_in = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  const std::uintptr_t base = load_address();
+  for (const Elf64_Sym& symbol : symbols) {
+    const bool defined = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF;
+    if (!defined || symbol.st_name >= names.size() || symbol.st_size < kNearJumpBytes) continue;
+    const std::string_view name = names.data() + symbol.st_name;
+    if (!name.starts_with("cuda") && !name.starts_with("__cuda")) continue;
+    if (const void* ours = dlsym(stand_in, name.data())) found.push_back({base + symbol.st_value, ours});
+  }
+  return found;
+}
+
+/// Free pages that a near jump from `address` can reach; those below the program leave its heap room to grow.
+std::uint8_t* map_near(std::uintptr_t address, std::size_t bytes) {
+  constexpr std::intptr_t kStep = 1 << 20;
+  for (const std::intptr_t step : {-kStep, kStep}) {
+    for (int tries = 1; tries <= 1024; ++tries) {
+      void* wanted = reinterpret_cast<void*>(address / kPageBytes * kPageBytes + tries * step);
+      void* at = mmap(wanted, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      if (at == wanted) return static_cast<std::uint8_t*>(at);
+      if (at != MAP_FAILED) munmap(at, bytes);
+    }
+  }
+  return nullptr;
+}
+
+bool protect(std::uintptr_t start, std::uintptr_t end, int access) {
+  const std::uintptr_t page = start / kPageBytes * kPageBytes;
+  return mprotect(reinterpret_cast<void*>(page), end - page, access) == 0;
+}
+
+void write_jumps(const Redirection& redirection, std::uint8_t* far_jump) {
+  constexpr std::array<std::uint8_t, 6> kJumpThroughNextWord = {0xff, 0x25, 0, 0, 0, 0};
+  constexpr std::uint8_t kNearJump = 0xe9;
+  std::memcpy(std::copy(kJumpThroughNextWord.begin(), kJumpThroughNextWord.end(), far_jump), &redirection.to, 8);
+  auto* entry = reinterpret_cast<std::uint8_t*>(redirection.from);
+  const auto distance =
+      static_cast<std::int32_t>(reinterpret_cast<std::uintptr_t>(far_jump) - redirection.from - kNearJumpBytes);
+  entry[0] = kNearJump;
+  std::memcpy(entry + 1, &distance, sizeof(distance));
+}
+
+/// If this cannot be done, the program's own runtime asks for the driver, and that request explains the fix.
+void redirect(const std::vector<Redirection>& redirections) {
+  if (redirections.empty()) return;
+  const auto [first, last] = std::ranges::minmax(redirections, {}, &Redirection::from);
+  const std::size_t table_bytes = redirections.size() * kFarJumpBytes;
+  std::uint8_t* table = map_near(first.from, table_bytes);
+  const std::uintptr_t end = last.from + kNearJumpBytes;
+  if (table == nullptr || !protect(first.from, end, PROT_READ | PROT_WRITE | PROT_EXEC)) return;
+  for (std::size_t i = 0; i < redirections.size(); ++i) write_jumps(redirections[i], table + i * kFarJumpBytes);
+  mprotect(table, table_bytes, PROT_READ | PROT_EXEC);
+  protect(first.from, end, PROT_READ | PROT_EXEC);
+}
+
+__attribute__((constructor)) void redirect_static_runtime() {
+  OwnFile().for_each_table(SHT_SYMTAB, [](std::span<const Elf64_Sym> symbols, std::string_view names) {
+    redirect(find_redirections(symbols, names));
+  });
+}
+
+#endif
+
+}  // namespace
+
+int linked_runtime_major() {
+  int major = 13;
+  for (const std::uint32_t type : {SHT_DYNSYM, SHT_SYMTAB}) {
+    OwnFile().for_each_table(type, [&](std::span<const Elf64_Sym>, std::string_view names) {
+      for (const char* only_in_12 : {"libcudart.so.12", "cudaGetDeviceProperties_v2"}) {
+        if (names.find(only_in_12) != std::string_view::npos) major = 12;
+      }
+    });
+  }
+  return major;
+}
+
+}  // namespace warpsim::runtime

@@ -1,0 +1,134 @@
+#include "runtime/server/launch_runner.h"
+
+#include <fmt/core.h>
+#include <regex.h>
+
+#include <array>
+#include <utility>
+
+#include "binary/load.h"
+#include "kernel/untimed.h"
+#include "support/text.h"
+
+namespace warpsim::runtime {
+namespace {
+
+/// Older writes than these many have left any L2 that they could matter to.
+constexpr std::size_t kMostHostWrites = 1 << 20;
+
+Status status_of(UntimedResult::End end) {
+  switch (end) {
+    case UntimedResult::End::finished:
+      return Status::finished;
+    case UntimedResult::End::deadlock:
+      return Status::deadlock;
+    case UntimedResult::End::instruction_limit:
+      return Status::cycle_limit;
+    case UntimedResult::End::cannot_launch:
+      return Status::cannot_launch;
+    default:
+      return Status::interrupted;
+  }
+}
+
+}  // namespace
+
+class LaunchRunner::Pattern {
+ public:
+  explicit Pattern(const std::string& text) {
+    if (const int error = regcomp(&compiled_, text.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
+      std::array<char, 200> cause{};
+      regerror(error, &compiled_, cause.data(), cause.size());
+      throw InputError({"--kernel"}, fmt::format("{} is not a regular expression: {}", in_quotes(text), cause.data()),
+                       "write one as for `grep -E`, such as 'scan|reduce'");
+    }
+  }
+  Pattern(const Pattern&) = delete;
+  Pattern& operator=(const Pattern&) = delete;
+  ~Pattern() { regfree(&compiled_); }
+
+  [[nodiscard]] bool is_in(const std::string& text) const {
+    return regexec(&compiled_, text.c_str(), 0, nullptr, 0) == 0;
+  }
+
+ private:
+  regex_t compiled_{};
+};
+
+LaunchRunner::LaunchRunner(const Device& device, const ExecOptions& options, ExecOutcome& outcome)
+    : options_(options), outcome_(outcome) {
+  outcome.result.device = device;
+  if (options.selection.kernel) pattern_ = std::make_unique<Pattern>(*options.selection.kernel);
+  if (options.recording) recorder_.emplace(*options.recording, this->device());
+}
+
+LaunchRunner::~LaunchRunner() = default;
+
+void LaunchRunner::warn(const std::string& message) const {
+  if (options_.on_warning) options_.on_warning(message);
+}
+
+void LaunchRunner::note_host_write(AddressRange range) {
+  if (!host_writes_.empty() && host_writes_.back().start + host_writes_.back().bytes == range.start) {
+    host_writes_.back().bytes += range.bytes;
+    return;
+  }
+  if (host_writes_.size() == 2 * kMostHostWrites) {
+    host_writes_.erase(host_writes_.begin(), host_writes_.begin() + kMostHostWrites);
+  }
+  host_writes_.push_back(range);
+}
+
+std::vector<AddressRange> LaunchRunner::take_host_writes() { return std::exchange(host_writes_, {}); }
+
+bool LaunchRunner::should_time(const std::string& kernel_name) {
+  if (pattern_ && !pattern_->is_in(kernel_name) && !pattern_->is_in(binary::bare_function_name(kernel_name)))
+    return false;
+  const std::int64_t position = matches_++ - options_.selection.skip;
+  return position >= 0 && position < options_.selection.count;
+}
+
+const KernelResult& LaunchRunner::time(Kernel& kernel) {
+  if (!simulator_) simulator_.emplace(device(), options_.simulation);
+  const KernelResult& result = keep(simulator_->run(recorder_ ? recorder_->begin_launch(kernel) : kernel));
+  if (options_.on_launch_end) options_.on_launch_end();
+  if (recorder_) recorder_->end_launch(result.status == Status::finished);
+  return result;
+}
+
+const KernelResult* LaunchRunner::execute(Kernel& kernel) {
+  const Launch& launch = kernel.launch();
+  KernelResult result{.name = launch.name, .grid = launch.grid, .block = launch.block, .demand = launch.demand()};
+  // With no cycles to count, the limit is on the instructions that the chip could issue in that many.
+  const double most = static_cast<double>(options_.simulation.max_cycles) * device().sm.count * device().sm.schedulers;
+  try {
+    const UntimedResult run =
+        run_untimed(kernel, device(), {static_cast<std::int64_t>(std::min(most, 1e18)), options_.simulation.interrupt});
+    result.status = status_of(run.end);
+    result.message = run.message;
+  } catch (const KernelFault& fault) {
+    result.status = Status::fault;
+    result.message = fault.what();
+  } catch (const Unsupported& refusal) {
+    result.status = Status::unsupported;
+    result.message = refusal.what();
+  }
+  if (result.status == Status::finished) {
+    ++outcome_.untimed_launches;
+    return nullptr;
+  }
+  result.occupancy = compute_occupancy(device(), result.demand);
+  result.notes.emplace_back("this launch was executed without timing, so it has no cycles or counters");
+  return &keep(std::move(result));
+}
+
+const KernelResult& LaunchRunner::keep(KernelResult result) {
+  outcome_.result.status = result.status;
+  return outcome_.result.kernels.emplace_back(std::move(result));
+}
+
+void LaunchRunner::finish() {
+  if (recorder_) recorder_->close();
+}
+
+}  // namespace warpsim::runtime

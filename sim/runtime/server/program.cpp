@@ -1,0 +1,118 @@
+#include "runtime/server/program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "binary/elf_file.h"
+#include "binary/load.h"
+#include "binary/toolchain.h"
+#include "runtime/protocol.h"
+#include "runtime/server/exec.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace warpsim::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A library that goes straight to the driver, and how the names of its functions begin.
+struct DriverClient {
+  std::string_view prefix;
+  std::string_view name;
+};
+
+constexpr DriverClient kDriverClients[] = {
+    {"cublas", "cuBLAS"},         {"cudnn", "cuDNN"},       {"cufft", "cuFFT"}, {"curand", "cuRAND's host API"},
+    {"cusolver", "cuSOLVER"},     {"cusparse", "cuSPARSE"}, {"nccl", "NCCL"},   {"nppi", "NPP"},
+    {"cu", "the CUDA driver API"}};
+
+const DriverClient* client_with(std::string_view function) {
+  const auto* found = std::ranges::find_if(kDriverClients, [&](const DriverClient& client) {
+    return function.starts_with(client.prefix) && function.size() > client.prefix.size() &&
+           std::isupper(static_cast<unsigned char>(function[client.prefix.size()])) != 0;
+  });
+  return found == std::end(kDriverClients) ? nullptr : found;
+}
+
+std::string prepended(const std::string& first, const char* variable) {
+  const char* rest = std::getenv(variable);
+  return rest == nullptr || *rest == '\0' ? first : first + ":" + rest;
+}
+
+[[noreturn]] void explain_missing_program(const std::string& name) {
+  std::error_code ignored;
+  if (!fs::exists(name, ignored)) throw InputError({name}, "there is no such program", "check its path");
+  if (find_program("./" + name)) throw InputError({name}, "it is not on PATH", "write it as ./" + name);
+  throw InputError({name}, "this is not an executable program",
+                   "name a program or a .cu file; `warpsim run` takes traces, launches and recordings");
+}
+
+}  // namespace
+
+std::optional<fs::path> find_stand_in() {
+  std::error_code ignored;
+  const fs::path library =
+      fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "lib/warpsim/libwarpsim_cudart.so";
+  return fs::exists(library, ignored) ? std::optional(library) : std::nullopt;
+}
+
+Program::Program(std::vector<std::string> arguments, const Device& device)
+    : name_(arguments.at(0)), arguments_(std::move(arguments)) {
+  if (to_lower(fs::path(name_).extension().string()) != ".cu") {
+    if (!find_program(name_)) explain_missing_program(name_);
+    return;
+  }
+  const std::string bytes =
+      binary::compile_cuda(name_, binary::Product::program, binary::architecture_for(device.compute_capability));
+  arguments_[0] = scratch_.emplace() / fs::path(name_).stem();
+  write_file_atomically(arguments_[0], bytes);
+  fs::permissions(arguments_[0], fs::perms::owner_all);
+}
+
+void Program::check_linkage() const {
+  const auto linkage = binary::read_linkage(find_program(arguments_[0]).value_or(arguments_[0]));
+  if (!linkage) return;
+  const auto refuse = [&](const std::string& reason) { throw Unsupported(name_ + ": " + reason); };
+  for (const std::string& function : linkage->imports) {
+    if (const DriverClient* client = client_with(function)) {
+      refuse(
+          fmt::format("it calls {} ({}), which needs a real driver; warpsim stands in for the CUDA runtime alone, so "
+                      "build a version that uses your own kernels, CUB or Thrust instead",
+                      client->name, function));
+    }
+  }
+  const auto runtime = std::ranges::find_if(
+      linkage->libraries, [](const std::string& library) { return library.starts_with("libcudart.so"); });
+  if (runtime != linkage->libraries.end()) {
+    if (*runtime == "libcudart.so.12" || *runtime == "libcudart.so.13") return;
+    refuse(fmt::format("it was built for {}, and warpsim stands in for CUDA 12 and 13; rebuild it with one of those",
+                       *runtime));
+  }
+  if (linkage->device_code && (linkage->stripped || !linkage->dynamic)) {
+    refuse(
+        fmt::format("it has the CUDA runtime linked in and is {}, so warpsim cannot take the runtime's place; link it "
+                    "with `nvcc -cudart shared`, or do not {}",
+                    linkage->dynamic ? "stripped" : "fully static", linkage->dynamic ? "strip it" : "use -static"));
+  }
+}
+
+Command Program::command(const std::string& socket_name) const {
+  const auto library = find_stand_in();
+  if (!library) {
+    throw InputError({"exec"}, "lib/warpsim/libwarpsim_cudart.so is missing from beside this program's folder",
+                     "build the target warpsim_cudart, or reinstall warpsim");
+  }
+  // LD_PRELOAD splits at spaces, but finds a bare name on LD_LIBRARY_PATH, which does not.
+  const bool spaced = library->string().find(' ') != std::string::npos;
+  return {arguments_,
+          {{"LD_PRELOAD", prepended(spaced ? library->filename() : *library, "LD_PRELOAD")},
+           {"LD_LIBRARY_PATH", prepended(library->parent_path(), "LD_LIBRARY_PATH")},
+           {"ASAN_OPTIONS", prepended("verify_asan_link_order=0", "ASAN_OPTIONS")},
+           {kSocketVariable, socket_name}}};
+}
+
+}  // namespace warpsim::runtime

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "binary/cache.h"
+#include "device/device.h"
+#include "support/process.h"
+
+namespace warpsim::runtime {
+
+/// The user's program, made ready to run on the stand-in runtime.
+class Program {
+ public:
+  /// Compiles a .cu file. Throws InputError if there is no such program.
+  Program(std::vector<std::string> arguments, const Device& device);
+
+  /// As the user wrote it.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Throws Unsupported, with the fix, if its file shows that the stand-in cannot serve it.
+  void check_linkage() const;
+  [[nodiscard]] Command command(const std::string& socket_name) const;
+
+ private:
+  std::string name_;
+  std::vector<std::string> arguments_;
+  std::optional<binary::ScratchFolder> scratch_;  ///< Holds what we compiled.
+};
+
+}  // namespace warpsim::runtime
