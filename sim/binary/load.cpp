@@ -1,11 +1,9 @@
 #include "binary/load.h"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
-#include <memory>
 #include <optional>
 
 #include "binary/disassembly.h"
@@ -98,23 +96,6 @@ Cubin with_listing(std::string_view bytes, const std::string& origin, ListingSco
   return cubin;
 }
 
-std::string demangled(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-                                                         &std::free);
-  return name ? name.get() : symbol;
-}
-
-std::string without_last_brackets(const std::string& name, char open, char close) {
-  if (!name.ends_with(close)) return name;
-  int depth = 0;
-  for (std::size_t at = name.size(); at-- > 0;) {
-    depth += static_cast<int>(name[at] == close) - static_cast<int>(name[at] == open);
-    if (depth == 0) return name.substr(0, at);
-  }
-  return name;
-}
-
 }  // namespace
 
 int architecture_for(int compute_capability) {
@@ -142,16 +123,6 @@ std::string save_disassembly(const std::filesystem::path& path, int compute_capa
     throw InputError({path.string()}, "it has no kernel", "define a __global__ function, and instantiate any template");
   }
   return shorten_listing(cubin.listing, std::filesystem::absolute(path).lexically_normal().parent_path().string());
-}
-
-std::string short_kernel_name(const std::string& symbol) {
-  std::string name = without_last_brackets(demangled(symbol), '(', ')');
-  return name.starts_with("void ") ? name.substr(5) : name;
-}
-
-std::string bare_function_name(const std::string& short_name) {
-  const std::string name = without_last_brackets(short_name, '<', '>');
-  return name.substr(name.rfind(':') + 1);
 }
 
 }  // namespace warpsim::binary

@@ -28,9 +28,4 @@ Cubin load_fatbin(std::string_view bytes, int compute_capability, const std::str
 /// A saved disassembly of the same inputs as `load_cubin`, but for a saved disassembly.
 std::string save_disassembly(const std::filesystem::path& path, int compute_capability);
 
-/// "ops::scale<4>" for the symbol of `void ops::scale<4>(float*, int)`; an unmangled name as it is.
-std::string short_kernel_name(const std::string& symbol);
-/// "scale" for "ops::scale<4>".
-std::string bare_function_name(const std::string& short_name);
-
 }  // namespace warpsim::binary

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "binary/cache.h"
 #include "binary/object.h"
+#include "support/cache.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/text.h"

@@ -2,7 +2,6 @@
 // A missing tool, or one that rejects its input, is an InputError.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -23,7 +22,6 @@ inline constexpr Tool kNvcc = {"nvcc", "WARPSIM_NVCC", ".cu files", "cuda-nvcc"}
 inline constexpr Tool kPtxas = {"ptxas", "WARPSIM_PTXAS", "PTX", "cuda-nvcc"};
 inline constexpr Tool kNvdisasm = {"nvdisasm", "WARPSIM_NVDISASM", "all CUDA code but a saved disassembly",
                                    "cuda-nvdisasm"};
-inline constexpr std::array<Tool, 3> kTools = {kNvcc, kPtxas, kNvdisasm};
 
 /// Tries the tool's variable, $CUDA_HOME/bin, $CUDA_PATH/bin, PATH, nvcc's folder and /usr/local/cuda/bin.
 std::optional<std::filesystem::path> find_tool(const Tool& tool);

@@ -6,18 +6,24 @@
 namespace warpsim::cli {
 
 Command run_command();
+Command exec_command();
 Command occupancy_command();
 Command convert_command();
 Command devices_command();
+Command disassemble_command();
+Command doctor_command();
 Command completion_command();
 
 /// In the order that --help lists them.
 inline std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(run_command());
+  commands.push_back(exec_command());
   commands.push_back(occupancy_command());
   commands.push_back(convert_command());
   commands.push_back(devices_command());
+  commands.push_back(disassemble_command());
+  commands.push_back(doctor_command());
   commands.push_back(completion_command());
   return commands;
 }

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "binary/load.h"
+#include "binary/names.h"
 #include "kernel/untimed.h"
 #include "support/text.h"
 

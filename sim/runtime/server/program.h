@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "binary/cache.h"
 #include "device/device.h"
+#include "support/cache.h"
 #include "support/process.h"
 
 namespace warpsim::runtime {
@@ -25,7 +25,7 @@ class Program {
  private:
   std::string name_;
   std::vector<std::string> arguments_;
-  std::optional<binary::ScratchFolder> scratch_;  ///< Holds what we compiled.
+  std::optional<ScratchFolder> scratch_;  ///< Holds what we compiled.
 };
 
 }  // namespace warpsim::runtime

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "binary/load.h"
+#include "binary/names.h"
 #include "runtime/server/device_facts.h"
 #include "runtime/server/launch_rules.h"
 
@@ -180,8 +181,7 @@ void Session::handle(const request::Copy& copy) {
 }
 
 void Session::handle(const request::Fill& fill) {
-  bytes_to_write(fill.target);
-  memory_.fill(fill.target.start, fill.value, fill.target.bytes);
+  std::memset(bytes_to_write(fill.target), fill.value, fill.target.bytes);
 }
 
 }  // namespace warpsim::runtime

@@ -1,4 +1,4 @@
-#include "binary/cache.h"
+#include "support/cache.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -13,7 +13,7 @@
 #include "support/basics.h"
 #include "support/error.h"
 
-namespace warpsim::binary {
+namespace warpsim {
 namespace {
 
 /// Entries are the digest of the value, then the value. A new layout takes a new folder.
@@ -98,4 +98,4 @@ ScratchFolder::~ScratchFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace warpsim::binary
+}  // namespace warpsim

@@ -1,4 +1,4 @@
-// The results of the CUDA tools, kept on disk by the content that they came from.
+// Results that are slow to make, kept on disk by the content that they came from.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 
 #include "support/process.h"
 
-namespace warpsim::binary {
+namespace warpsim {
 
 /// A 128-bit digest of a sequence of strings. It guards against accidents, not against forgery.
 class CacheKey {
@@ -54,4 +54,4 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace warpsim::binary
+}  // namespace warpsim
