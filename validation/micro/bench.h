@@ -72,16 +72,20 @@ __device__ void await(T value) {
   *const_cast<volatile T*>(&sink) = value;
 }
 
-// The time that a block takes over `body`, from when all its warps are ready until all are done.
+// The time that a block takes over `body`, until its last warp is done. Every warp reads the clock for itself,
+// because a clock read can overtake the barrier before it.
 template <class Body>
 __device__ void time_block(unsigned* cycles, Body body) {
+  __shared__ volatile unsigned start;
+  __shared__ unsigned longest;
   __syncthreads();
-  const unsigned start = now();
+  if (threadIdx.x == 0) longest = 0, start = now();
   __syncthreads();
   body();
-  __syncthreads();
   const unsigned end = now();
-  if (threadIdx.x == 0) *cycles = end - start;
+  if (threadIdx.x % 32 == 0) atomicMax(&longest, end - start);
+  __syncthreads();
+  if (threadIdx.x == 0) *cycles = longest;
 }
 
 // Cycles per step of `launch(cycles, steps)`. The difference of two lengths leaves out every fixed cost.

@@ -34,7 +34,7 @@ STEP(device_fence, __threadfence());
 STEP(store_block_fence, s.memory[threadIdx.x] = k; __threadfence_block());
 STEP(store_device_fence, s.memory[threadIdx.x] = k; __threadfence());
 STEP(special_register, unsigned id; asm volatile("mov.u32 %0, %%warpid;" : "=r"(id)); await(id); s.x ^= now());
-STEP(clock_read, s.x ^= now());
+STEP(clock_read, await(s.x); s.x ^= now());
 
 template <class Step, int Unroll>
 __global__ void repeat(unsigned* cycles, int steps, unsigned* memory, unsigned zero) {

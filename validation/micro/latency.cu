@@ -14,11 +14,12 @@ char* arena() {
 }
 
 // What the timing warp itself does to each place first.
-enum class Before { nothing, load, store_word, store_sector, load_then_store, discard };
+enum class Before { nothing, load, store_word, store_next_word, store_sector, load_then_store, discard };
 
 __device__ void prepare(Before before, char* address) {
   if (before == Before::load || before == Before::load_then_store) await(touch<Access::load, 4>(address, 0));
   if (before == Before::store_word || before == Before::load_then_store) touch<Access::store, 4>(address, 0);
+  if (before == Before::store_next_word) touch<Access::store, 4>(address + 4, 0);
   if (before == Before::store_sector) touch<Access::store, 16>(address, 0), touch<Access::store, 16>(address + 16, 0);
 #if __CUDA_ARCH__ >= 800
   if (before == Before::discard) asm volatile("discard.global.L2 [%0], 128;" ::"l"(address) : "memory");
@@ -165,10 +166,13 @@ void histories() {
       {"self", 0}, {"same_half", halves().neighbour}, {"other_half", halves().stranger}};
   for (const auto& other : others) {
     const Visit by = {other.second};
-    const auto write = [&] { visit<Access::store, 16>(places, by), visit<Access::store, 16>(shifted(places, 16), by); };
+    const auto write = [&](size_t bytes = 64) {
+      for (size_t offset = 0; offset < bytes; offset += 16) visit<Access::store, 16>(shifted(places, offset), by);
+    };
     const std::string who = other.first;
     report("loaded_by_" + who, [&] { return visit<Access::load_l2>(places, by), load(); });
     report("written_by_" + who, [&] { return write(), load(); });
+    report("sector_written_by_" + who, [&] { return write(32), load(); });
     report("word_written_by_" + who, [&] { return visit<Access::store>(places, by), load(); });
     report("loaded_then_written_by_" + who, [&] { return load(), write(), load(); });
   }
@@ -177,6 +181,7 @@ void histories() {
 void l1_allocation() {
   const std::pair<const char*, Before> histories[] = {{"l1_hit", Before::load},
                                                       {"word_stored", Before::store_word},
+                                                      {"next_word_stored", Before::store_next_word},
                                                       {"sector_stored", Before::store_sector},
                                                       {"loaded_then_stored", Before::load_then_store}};
   for (const auto& [name, before] : histories) {

@@ -18,7 +18,7 @@ struct Crowd {
 
 // Every thread keeps Depth accesses in flight.
 template <Access Kind, int Width, int Depth>
-__global__ void __launch_bounds__(1024)
+__global__ void __launch_bounds__(1024, 1)
     stream(ChosenSms::Seats seats, unsigned* cycles, int sms, char* base, Pattern p, int steps, unsigned zero) {
   const int rank = seats.take();
   if (rank < 0) return;
@@ -28,6 +28,8 @@ __global__ void __launch_bounds__(1024)
   const unsigned increment = p.random ? 2 * mix(group) + 1 : __funnelshift_lc(0, sms * blockDim.x / p.group, shift);
   unsigned state = p.random ? mix(~group) : __funnelshift_lc(0, group, shift), sum = 0;
   base += threadIdx.x % p.group * p.lane_bytes;
+  asm("" : "+l"(base));  // Hidden from the compiler, it costs each address one instruction.
+  __builtin_assume(__isGlobal(base));
   const auto next = [&] {
     char* address = base + size_t(__funnelshift_rc(state, 0, shift)) * p.pitch;
     state = state * multiplier + increment;
@@ -97,9 +99,10 @@ void time_shapes(const char* name, size_t footprint, const Crowd& crowd, bool ra
 
 void links() {
   time_shapes<Access::load_l2>("link", kInL2, {{0}}, true);
+  time_shapes<Access::load>("link", kInL2, {{0}}, true);
   time_shapes<Access::store>("link", kInL2, {{0}}, true);
   for (int step : {1, 2, 16})
-    for (int sms : {2, 4, 8, 16, 32, 48, 64, 96}) {
+    for (int sms : {2, 4, 8, 16, 32, 48, 64, 80, 96, 112}) {
       if (sms * step > sm_count()) continue;
       const Crowd crowd = {first_sms(sms, step)};
       time_stream<Access::load_l2, 16>("sm_scaling", {8, 16, 128, kInL2, true}, crowd);
