@@ -36,9 +36,13 @@ struct SimulationOptions {
   bool no_bank_conflicts = false;
   /// What-if: the lanes of every global load and store use consecutive words.
   bool perfect_coalescing = false;
+  /// What-if: warps pass every barrier without waiting. Executed code may then compute nonsense, or fault.
+  bool no_barrier_waits = false;
+  /// Times machine code with the scoreboard even on its own architecture, so that pipe latencies take effect.
+  bool ignore_control_bits = false;
   /// Once set, by a signal handler for instance, the run ends with `Status::interrupted`.
   const std::atomic<bool>* interrupt = nullptr;
-  /// Called every few hundred windows, on the thread that called `run`.
+  /// Called every few thousand cycles, on the thread that called `run`.
   std::function<void(const Progress&)> on_progress;
 };
 

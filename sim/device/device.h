@@ -31,7 +31,7 @@ enum class BankRule : std::uint8_t {
   multicast,            ///< 2.x
   paired_multicast,     ///< 7.0 and later: wide accesses take half the passes when neighbouring lanes agree
 };
-/// What a global store does to L1. Local stores are always written back.
+/// `evict`: global stores drop their line from L1, and local ones are written back. `through`: both allocate and go on.
 enum class WritePolicy : std::uint8_t { evict, through };
 enum class AddressMapping : std::uint8_t { striped, hashed };
 enum class BlockOrder : std::uint8_t { round_robin, shuffled };
@@ -49,7 +49,9 @@ struct LoadStoreSpec {
   double operand_interval = 0;    ///< Cycles that a scheduler takes to send one address or data register.
   double transaction_cycles = 0;  ///< Cycles per cache line or transaction of one instruction.
   int shuffle_latency = 24;
-  int fence_latency = 0;  ///< A device-wide fence, on top of waiting for the warp's earlier accesses.
+  double shuffle_cycles = 0;  ///< Of the crossbar, per shuffle.
+  int source_latency = 0;     ///< From leaving a queue to the release of the source registers.
+  int fence_latency = 0;      ///< A device-wide fence, on top of waiting for the warp's earlier accesses.
 };
 
 /// A cache that kernels start cold in: instructions, or constants.
@@ -59,6 +61,7 @@ struct FetchCacheSpec {
   int latency = 0;       ///< Of a hit that is read into a register.
   int miss_latency = 0;  ///< Added by a miss.
   int prefetch = 0;      ///< Following lines that are fetched ahead.
+  double interval = 0;   ///< Between two distinct addresses that are read into registers.
 };
 
 struct SmSpec {
@@ -138,6 +141,7 @@ struct L2Spec {
   int ways = 16;
   int slices = 1;
   int latency = 0;                      ///< Of a hit in the SM's own half.
+  int latency_spread = 0;               ///< How much nearer or farther a slice can be than that mean.
   double slice_bandwidth = kUnlimited;  ///< Reads.
   double slice_write_bandwidth = kUnlimited;
   int misses_in_flight = 0;  ///< Per slice.
@@ -145,6 +149,7 @@ struct L2Spec {
   int far_latency = 0;       ///< Added by a trip to the other half.
   double link_bandwidth = kUnlimited;  ///< Between the halves, in each direction.
   double dirty_share = 1;              ///< The share of a set that can be dirty before write-back starts.
+  double partial_share = 1;            ///< The share that can hold partly written sectors before they are filled.
   double atomic_cycles = 1;            ///< A slice's time per sector, and per further lane on one word.
 };
 

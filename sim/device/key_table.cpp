@@ -79,10 +79,11 @@ void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(sm.load_store.operand_interval, cycles(), "Cycles that a scheduler takes to send one address or data register");
   KEY(sm.load_store.transaction_cycles, cycles(), "Cycles per cache line or transaction of one instruction");
   KEY(sm.load_store.shuffle_latency, cycles(1), "From a shuffle's issue to its consumer's");
+  KEY(sm.load_store.shuffle_cycles, cycles(), "Cycles for which a shuffle holds the crossbar");
+  KEY(sm.load_store.source_latency, cycles(), "From leaving a queue to the release of the source registers");
   KEY(sm.load_store.fence_latency, cycles(), "A device-wide fence, on top of waiting for earlier accesses");
   KEY(sm.instruction_cache.size, bytes(0, 16 * kMebibyte, "none"), "None: every fetch hits");
   KEY(sm.instruction_cache.line, bytes(16, 4096), "Bytes fetched by a miss");
-  KEY(sm.instruction_cache.latency, cycles(), "Of a hit");
   KEY(sm.instruction_cache.miss_latency, cycles(), "Added by a miss");
   KEY(sm.instruction_cache.prefetch, number(0, 256), "Following lines that are fetched ahead");
   KEY(sm.constant_cache.size, bytes(0, 16 * kMebibyte, "none"), "None: every access hits");
@@ -90,6 +91,7 @@ void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(sm.constant_cache.latency, cycles(), "Of a hit that is read into a register");
   KEY(sm.constant_cache.miss_latency, cycles(), "Added by a miss");
   KEY(sm.constant_cache.prefetch, number(0, 256), "Following lines that are fetched ahead");
+  KEY(sm.constant_cache.interval, cycles(), "Between two distinct addresses that are read into registers");
 
   KEY(shared.size, bytes(0, 64 * kMebibyte, "none"), "The most shared memory that one SM can have");
   KEY(shared.max_per_block, bytes(0, 64 * kMebibyte, "unlimited"), "The most that one block can ask for");
@@ -105,7 +107,7 @@ void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l1.size, bytes(0, 128 * kMebibyte, "none"), "Per SM, with the shared-memory carve-out if there is one");
   KEY(l1.line, bytes(32, 128), "Bytes under one tag");
   KEY(l1.sector, bytes(32, 128), "Bytes filled by a miss");
-  KEY(l1.ways, number(1, 4096), "Lines per set");
+  KEY(l1.ways, number(1, 128), "Lines per set");
   KEY(l1.latency, cycles(1), "From a load's issue to its consumer's, on a hit");
   KEY(l1.bandwidth, rate(), "Of the data path");
   KEY(l1.write_policy, one_of({"evict", "through"}), "What a global store does to a line that is present");
@@ -121,9 +123,10 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
 
   KEY(l2.size, bytes(0, 2048 * kMebibyte, "none"), "For the whole chip");
   KEY(l2.line, bytes(32, 128), "Bytes under one tag, in sectors of 32");
-  KEY(l2.ways, number(1, 256), "Lines per set");
+  KEY(l2.ways, number(1, 128), "Lines per set");
   KEY(l2.slices, number(1, 4096), "Independent parts, chosen by address");
   KEY(l2.latency, cycles(1), "From a load's issue to its consumer's, on a hit in the SM's own half");
+  KEY(l2.latency_spread, cycles(), "How much nearer or farther a slice can be than that mean");
   KEY(l2.slice_bandwidth, rate(), "Reads from one slice");
   KEY(l2.slice_write_bandwidth, rate(), "Writes to one slice");
   KEY(l2.misses_in_flight, in_flight(), "Per slice");
@@ -131,6 +134,7 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l2.far_latency, cycles(), "Added by a trip to the other half");
   KEY(l2.link_bandwidth, rate(), "Between the halves, in each direction");
   KEY(l2.dirty_share, share(), "The share of a set that can be dirty before write-back starts");
+  KEY(l2.partial_share, share(), "The share of a set that can hold partly written sectors before they are filled");
   KEY(l2.atomic_cycles, cycles(0.01), "A slice's time per sector, and per further lane on one word");
 
   const KeyValues pin_rate{Unit::bytes_per_second, 1e6, kUnlimited};

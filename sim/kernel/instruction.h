@@ -78,6 +78,7 @@ struct Instruction {
   bool combines_lanes = false;  ///< A shared atomic that serves all lanes on one word in one pass.
   bool block_scope = false;     ///< A fence that orders accesses within the block alone.
   bool writes_global = false;   ///< A bulk copy from shared to global memory.
+  bool awaits_copies = false;   ///< Tests an mbarrier, and so waits for the copies that its block has started.
   ControlBits control;
   /// The general registers in hardware operand slots A, B and C, for bank conflicts and reuse.
   std::array<RegisterRange, 3> slots;

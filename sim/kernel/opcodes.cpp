@@ -133,6 +133,7 @@ bool classify_opcode(std::string_view text, Instruction& instruction) {
   if (family->space != Space::none) refine_memory(spelling, instruction);
   if (family->operation == kArithmetic) refine_arithmetic(spelling, instruction);
   if (family->operation == Operation::fence) instruction.block_scope = !spelling.has("GPU", "SYS", "GL");
+  instruction.awaits_copies = spelling.has("PHASECHK");
   return true;
 }
 

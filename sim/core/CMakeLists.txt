@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+warpsim_module(core PUBLIC warpsim_kernel warpsim_device warpsim_memory PRIVATE Threads::Threads)

@@ -1,0 +1,225 @@
+#include "core/chip.h"
+
+#include <fmt/format.h>
+
+#include "core/deadlock.h"
+
+namespace warpsim {
+namespace {
+
+constexpr Cycle kLongestWindow = 1024;
+constexpr std::size_t kMostSamples = 400;
+/// With fewer SMs to run than this, waking the other threads costs more than it saves.
+constexpr std::size_t kFewestParallelSms = 4;
+
+std::vector<int> sm_ids(const SmSpec& sm) {
+  std::vector<int> ids;
+  for (int id = 0; static_cast<int>(ids.size()) < sm.count; ++id) {
+    if (std::find(sm.missing_ids.begin(), sm.missing_ids.end(), id) == sm.missing_ids.end()) ids.push_back(id);
+  }
+  return ids;
+}
+
+SmSetup make_sm_setup(const Device& device, const Launch& launch, const Occupancy& occupancy,
+                      const SimulationOptions& options, const AddressMap& map, int outboxes) {
+  const AccessIdeals ideals{options.no_bank_conflicts, options.perfect_coalescing};
+  return {.device = device,
+          .launch = launch,
+          .options = options,
+          .memory = {device, launch, map, device.l1.size - occupancy.shared_carveout, ideals, outboxes},
+          .blocks_per_sm = static_cast<int>(std::min<std::uint64_t>(occupancy.blocks_per_sm, launch.grid.count())),
+          .use_control_bits =
+              launch.control_bits && launch.architecture == device.compute_capability && !options.ignore_control_bits,
+          .pipes = pipe_timings(device.sm)};
+}
+
+}  // namespace
+
+Chip::Chip(const Device& device, Kernel& kernel, const Occupancy& occupancy, const SimulationOptions& options,
+           MemoryPartitions& partitions, WorkerPool& pool)
+    : kernel_(kernel),
+      partitions_(partitions),
+      pool_(pool),
+      setup_(make_sm_setup(device, kernel.launch(), occupancy, options, partitions.map(),
+                           std::min(pool.size(), static_cast<int>(partitions.map().groups())))),
+      dispatcher_(device.launch, kernel.launch().grid.count(), device.sm.count, setup_.blocks_per_sm),
+      sm_ids_(sm_ids(device.sm)),
+      sms_(device.sm.count),
+      next_events_(device.sm.count, kNever),
+      stall_tables_(pool.size()),
+      window_(std::min(partitions.shortest_latency(), kLongestWindow)) {
+  for (int outbox = 0; outbox < setup_.memory.outboxes; ++outbox) exchanges_.emplace_back(outbox);
+}
+
+void Chip::run(Cycle limit, KernelResult& result) {
+  try {
+    result.status = run_windows(limit, result);
+  } catch (const KernelFault& fault) {
+    result.status = Status::fault;
+    result.message = fault.what();
+  } catch (const Unsupported& refusal) {
+    result.status = Status::unsupported;
+    result.message = refusal.what();
+  }
+  if (result.status == Status::finished) {
+    end_ = partitions_.idle_at();
+    for (const auto& sm : sms_) {
+      if (sm != nullptr) end_ = std::max({end_, sm->totals().last_active, sm->memory().link().writes().latest_reply()});
+    }
+  }
+  std::erase_if(result.samples, [&](const Sample& taken) { return taken.cycle >= end_; });
+  result.samples.push_back(sample());
+  for (const auto& sm : sms_) {
+    if (sm != nullptr) sm->abandon(end_, stall_tables_[0]);
+  }
+}
+
+Status Chip::run_windows(Cycle limit, KernelResult& result) {
+  const SimulationOptions& options = setup_.options;
+  const std::uint64_t blocks = setup_.launch.grid.count();
+  result.samples.push_back({});
+  for (std::uint64_t window = 1;; ++window) {
+    const Cycle next = std::min(*std::min_element(next_events_.begin(), next_events_.end()), dispatcher_.next_start());
+    if (next >= kNever && blocks_finished_ == blocks) return Status::finished;
+    if (next >= kNever || (window % 8 == 0 && blocks_finished_ < blocks && dispatcher_.next_start() >= kNever)) {
+      if (auto explanation = explain_deadlock(sms_, dispatcher_, kernel_)) {
+        result.message = std::move(*explanation);
+        return Status::deadlock;
+      }
+    }
+    if (std::max(next, end_) >= limit && blocks_finished_ < blocks) {
+      end_ = limit;
+      result.message =
+          fmt::format("stopped at the cycle limit with {} of {} blocks finished; raise it with --max-cycles",
+                      blocks_finished_, blocks);
+      return Status::cycle_limit;
+    }
+    if (options.interrupt != nullptr && options.interrupt->load(std::memory_order_relaxed)) {
+      result.message = fmt::format("interrupted with {} of {} blocks finished", blocks_finished_, blocks);
+      return Status::interrupted;
+    }
+
+    const Cycle start = std::max(next, end_);
+    end_ = blocks_finished_ < blocks ? std::min(start + window_, limit) : start + window_;
+    run_window(start, end_);
+    if (end_ >= result.samples.back().cycle + sample_interval_) keep_sample(result.samples);
+    if (options.on_progress && window % 32 == 0) {
+      options.on_progress({setup_.launch, end_, blocks_finished_, sample().warp_instructions});
+    }
+  }
+}
+
+void Chip::run_window(Cycle start, Cycle end) {
+  dispatch(end);
+  due_.clear();
+  for (std::size_t index = 0; index < sms_.size(); ++index) {
+    if (next_events_[index] < end) due_.push_back(static_cast<int>(index));
+  }
+  if (pool_.size() > 1 && due_.size() >= kFewestParallelSms) {
+    pool_.for_each(due_.size(), [&](std::size_t item, int worker) { run_sm(due_[item], end, worker); });
+  } else {
+    for (const int index : due_) run_sm(index, end, 0);
+  }
+  for (const int index : due_) take_vacancies(index);
+  if (setup_.device.launch.refill_latency < window_) refill_within_window(end);
+  rethrow_first_failure();
+  exchange_requests(start, end);
+  kernel_.merge();
+}
+
+void Chip::dispatch(Cycle before) {
+  while (dispatcher_.next_start() < before) {
+    const Dispatcher::Assignment assignment = dispatcher_.assign();
+    std::unique_ptr<Sm>& sm = sms_[assignment.sm];
+    if (sm == nullptr) sm = std::make_unique<Sm>(setup_, assignment.sm, sm_ids_[assignment.sm]);
+    sm->admit(kernel_, assignment.block, assignment.start);
+    next_events_[assignment.sm] = std::min(next_events_[assignment.sm], assignment.start);
+  }
+}
+
+void Chip::run_sm(int index, Cycle end, int worker) {
+  // If the dispatcher is busy until the window ends, there is no point in stopping for it.
+  const bool refills = dispatcher_.blocks_left() > 0 && dispatcher_.free_at() < end;
+  sms_[index]->run(end, refills, stall_tables_[worker]);
+  next_events_[index] = sms_[index]->next_event();
+}
+
+void Chip::take_vacancies(int index) {
+  std::vector<Cycle>& vacancies = sms_[index]->vacancies();
+  for (const Cycle from : vacancies) dispatcher_.add_vacancy(index, from);
+  blocks_finished_ += vacancies.size();
+  vacancies.clear();
+}
+
+/// On a device that replaces a block in less than a window, SMs have stopped early to wait for their next blocks.
+void Chip::refill_within_window(Cycle end) {
+  for (;;) {
+    int first = -1;
+    for (const int index : due_) {
+      const Sm& sm = *sms_[index];
+      if (sm.now() < end && !sm.failure() && (first < 0 || sm.now() < sms_[first]->now())) first = index;
+    }
+    if (first < 0) return;
+    const Cycle stopped = sms_[first]->now();
+    while (dispatcher_.next_start() < end && dispatcher_.has_room_by(stopped)) dispatch(dispatcher_.next_start() + 1);
+    run_sm(first, end, 0);
+    take_vacancies(first);
+  }
+}
+
+void Chip::exchange_requests(Cycle start, Cycle end) {
+  senders_.clear();
+  for (const int index : due_) {
+    Interconnect& link = sms_[index]->memory().link();
+    if (link.next_departure() >= end) continue;
+    senders_.push_back({&link, index});
+    sms_[index]->notify_replies(end);
+    next_events_[index] = std::min(next_events_[index], end);
+  }
+  const auto exchange = [&](std::size_t outbox, int) { exchanges_[outbox].run(senders_, start, end, partitions_); };
+  if (exchanges_.size() > 1 && senders_.size() >= kFewestParallelSms)
+    return pool_.for_each(exchanges_.size(), exchange);
+  for (std::size_t outbox = 0; outbox < exchanges_.size() && !senders_.empty(); ++outbox) exchange(outbox, 0);
+}
+
+void Chip::rethrow_first_failure() const {
+  const Sm* first = nullptr;
+  for (const int index : due_) {
+    const Sm& sm = *sms_[index];
+    if (sm.failure() && (first == nullptr || sm.now() < first->now())) first = &sm;
+  }
+  if (first != nullptr) std::rethrow_exception(first->failure());
+}
+
+MemoryCounters Chip::memory_counters() const {
+  MemoryCounters counters;
+  for (const Exchange& exchange : exchanges_) counters += exchange.counters();
+  for (const auto& sm : sms_) {
+    if (sm != nullptr) counters += sm->memory().counters();
+  }
+  return counters;
+}
+
+Sample Chip::sample() const {
+  Sample totals{.cycle = end_};
+  for (const auto& sm : sms_) {
+    if (sm == nullptr) continue;
+    totals.resident_warps += sm->totals().resident_warps;
+    totals.warp_instructions += sm->totals().warp_instructions;
+  }
+  for (const Exchange& exchange : exchanges_) {
+    totals.dram_bytes += exchange.counters().dram_read_bytes + exchange.counters().dram_write_bytes;
+    totals.l2_bytes += exchange.counters().l2_read_bytes + exchange.counters().l2_write_bytes;
+  }
+  return totals;
+}
+
+void Chip::keep_sample(std::vector<Sample>& samples) {
+  samples.push_back(sample());
+  if (samples.size() <= kMostSamples) return;
+  for (std::size_t i = 0; 2 * i < samples.size(); ++i) samples[i] = samples[2 * i];
+  samples.resize(divide_up<std::size_t>(samples.size(), 2));
+  sample_interval_ = end_ / static_cast<Cycle>(samples.size());
+}
+
+}  // namespace warpsim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "device/device.h"
+
+namespace warpsim {
+
+/// An SM's instruction or constant cache: direct-mapped, empty when a kernel starts, and fetching ahead.
+class FetchCache {
+ public:
+  explicit FetchCache(const FetchCacheSpec& spec)
+      : spec_(spec),
+        line_bits_(std::bit_width(static_cast<unsigned>(spec.line)) - 1),
+        capacity_(spec.size >> line_bits_) {}
+
+  [[nodiscard]] std::uint32_t line_of(std::uint32_t address) const { return address >> line_bits_; }
+
+  /// When the line is in the cache, which may be long ago.
+  Cycle fetch(std::uint32_t line, Cycle now) {
+    if (capacity_ == 0) return 0;
+    const Entry& entry = request(line, now);
+    const Cycle ready = entry.ready;
+    if (!entry.looked_ahead) look_ahead(line, now);
+    return ready;
+  }
+
+ private:
+  struct Entry {
+    std::uint32_t line = ~0U;
+    bool looked_ahead = false;
+    Cycle ready = 0;
+  };
+
+  Entry& request(std::uint32_t line, Cycle now) {
+    const std::size_t place = line < capacity_ ? line : line % capacity_;
+    if (place >= entries_.size()) entries_.resize(place + 1);  // most kernels use a small part
+    Entry& entry = entries_[place];
+    if (entry.line != line) entry = {line, false, now + spec_.miss_latency};
+    return entry;
+  }
+
+  void look_ahead(std::uint32_t line, Cycle now) {
+    request(line, now).looked_ahead = true;
+    const auto lines = static_cast<std::uint32_t>(std::min<std::size_t>(spec_.prefetch, capacity_ - 1));
+    for (std::uint32_t ahead = 1; ahead <= lines; ++ahead) request(line + ahead, now);
+  }
+
+  const FetchCacheSpec& spec_;
+  int line_bits_;
+  std::size_t capacity_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace warpsim

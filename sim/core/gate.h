@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+
+#include "device/device.h"
+#include "memory/port.h"
+
+namespace warpsim {
+
+/// Gates 0 to kPipeCount - 1 lead to the arithmetic pipes.
+constexpr int kMemoryGate = kPipeCount;
+constexpr int kOpenGate = kPipeCount + 1;
+constexpr int kGateCount = kPipeCount + 2;
+
+/// The entrance to a unit, closed while the unit can take no instruction. It keeps a running total of closed cycles,
+/// so the part of any warp's wait that it caused is the difference of two readings.
+class Gate {
+ public:
+  [[nodiscard]] Cycle opens_at() const { return opens_; }
+  [[nodiscard]] Cycle closed_before(Cycle cycle) const {
+    return closed_earlier_ + std::max<Cycle>(0, std::min(cycle, opens_) - closes_);
+  }
+
+  void close(Cycle from, Cycle until) {
+    closed_earlier_ = closed_before(from);
+    closes_ = from;
+    opens_ = until;
+  }
+  /// For a gate that was closed until kNever.
+  void set_opening(Cycle cycle) { opens_ = cycle; }
+
+  Port unit;
+
+ private:
+  Cycle opens_ = 0;
+  Cycle closes_ = 0;
+  Cycle closed_earlier_ = 0;
+};
+
+}  // namespace warpsim

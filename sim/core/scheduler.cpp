@@ -1,0 +1,47 @@
+#include "core/scheduler.h"
+
+namespace warpsim {
+
+Scheduler::Scheduler(const SmSpec& sm, int max_warps)
+    : register_ports(sm.register_banks),
+      words_(divide_up(max_warps + max_warps / 4 + 1, 64)),  // spare ranks make closing them up rare
+      policy_(make_scheduler_policy(sm)),
+      greedy_(policy_->is_greedy()),
+      ready_(kGateCount * words_),
+      candidates_(words_) {}
+
+void Scheduler::admit(Warp& warp) {
+  if (by_rank_.size() == 64 * words_) close_up_ranks();
+  warp.rank = static_cast<int>(by_rank_.size());
+  by_rank_.push_back(&warp);
+}
+
+void Scheduler::close_up_ranks() {
+  if (last_rank_ != ReadyWarps::kNone) {
+    last_rank_ -= static_cast<int>(std::count(by_rank_.begin(), by_rank_.begin() + last_rank_ + 1, nullptr));
+  }
+  std::erase(by_rank_, nullptr);
+  std::fill(ready_.begin(), ready_.end(), 0);
+  for (std::size_t rank = 0; rank < by_rank_.size(); ++rank) {
+    Warp& warp = *by_rank_[rank];
+    warp.rank = static_cast<int>(rank);
+    if (warp.state == WarpState::ready) ready_[word_of(warp)] |= bit_of(warp);
+  }
+}
+
+Warp* Scheduler::pick_among_many(Cycle now) {
+  const std::uint64_t* candidates = nullptr;
+  for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
+    const int gate = std::countr_zero(rest);
+    if (gates[gate]->opens_at() > now) continue;
+    const std::uint64_t* more = &ready_[gate * words_];
+    if (candidates != nullptr) {
+      for (std::size_t word = 0; word < words_; ++word) candidates_[word] = candidates[word] | more[word];
+      more = candidates_.data();
+    }
+    candidates = more;
+  }
+  return candidates == nullptr ? nullptr : by_rank_[policy_->pick(ReadyWarps({candidates, words_}), last_rank_)];
+}
+
+}  // namespace warpsim

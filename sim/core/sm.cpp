@@ -1,0 +1,172 @@
+// Blocks and warps coming to an SM and leaving it.
+#include "core/sm.h"
+
+namespace warpsim {
+
+Sm::Sm(const SmSetup& setup, int index, int id)
+    : setup_(setup),
+      spec_(setup.device.sm),
+      use_control_bits_(setup.use_control_bits),
+      keeps_timeline_(setup.options.timeline && index < setup.options.timeline->sms),
+      next_step_(spec_.schedulers, kNever),
+      gates_(spec_.schedulers * kGateCount),
+      instruction_cache_(spec_.instruction_cache),
+      constant_cache_(spec_.constant_cache),
+      memory_(setup.memory, index),
+      index_(index),
+      id_(id),
+      blocks_(setup.blocks_per_sm) {
+  // Blocks take the lowest free slots, so no slot above these is ever used.
+  warps_.resize(std::size_t(setup.blocks_per_sm) * setup.launch.warps_per_block());
+  free_slots_.resize(divide_up<std::size_t>(warps_.size(), 64), ~std::uint64_t{0});
+  for (std::size_t slot = 0; slot < warps_.size(); ++slot) {
+    warps_[slot].slot = static_cast<int>(slot);
+    warps_[slot].scheduler = static_cast<int>(slot % spec_.schedulers);
+  }
+  schedulers_.reserve(spec_.schedulers);
+  for (int i = 0; i < spec_.schedulers; ++i) {
+    Scheduler& scheduler =
+        schedulers_.emplace_back(spec_, divide_up(static_cast<int>(warps_.size()), spec_.schedulers));
+    for (int gate = 0; gate < kGateCount; ++gate) {
+      scheduler.gates[gate] = &gates_[(gate < kPipeCount && spec_.shared_pipes ? 0 : i) * kGateCount + gate];
+    }
+  }
+  for (ResidentBlock& block : blocks_) free_blocks_.push_back(&block);
+}
+
+void Sm::admit(Kernel& kernel, std::uint64_t block_index, Cycle start) {
+  ResidentBlock& block = *free_blocks_.back();
+  free_blocks_.pop_back();
+  const int warps = setup_.launch.warps_per_block();
+  block.slots.clear();
+  for (std::size_t word = 0; static_cast<int>(block.slots.size()) < warps;) {
+    if (free_slots_[word] == 0) {
+      ++word;
+      continue;
+    }
+    block.slots.push_back(static_cast<int>(64 * word) + std::countr_zero(free_slots_[word]));
+    free_slots_[word] &= free_slots_[word] - 1;
+  }
+  block.stream = kernel.start_block({block_index, index_, id_, block.slots.data()});
+  block.index = block_index;
+  block.unfinished = warps;
+  block.barriers.reset(warps);
+  ++totals_.blocks_started;
+  totals_.peak_blocks = std::max(totals_.peak_blocks, ++resident_blocks_);
+
+  const Tick interval = duration_ticks(setup_.device.launch.warp_interval);
+  for (int i = 0; i < warps; ++i) {
+    Warp& warp = warps_[block.slots[i]];
+    warp.block = &block;
+    warp.index_in_block = i;
+    const Cycle begins = to_cycle(warp_launcher_.reserve(to_ticks(std::max(start, now_)), interval));
+    schedulers_[warp.scheduler].sleep(warp, begins);
+    warp.state = WarpState::starting;
+    reschedule(warp.scheduler, now_);
+  }
+}
+
+void Sm::start(Warp& warp, Cycle now) {
+  if (totals_.resident_warps++ == 0) active_since_ = std::max(now, totals_.last_active);
+  active_since_ = std::min(active_since_, std::max(now, counted_until_));
+  totals_.peak_warps = std::max(totals_.peak_warps, totals_.resident_warps);
+  schedulers_[warp.scheduler].admit(warp);
+  warp.state = WarpState::issuing;
+  warp.stream = &warp.block->stream->warp(warp.index_in_block);
+  warp.started = warp.booked = now;
+  warp.instruction = 0;
+  warp.code_line = ~0U;
+  warp.hold = {};
+  if (!use_control_bits_) warp.scoreboard.resize(setup_.launch.scoreboard_registers);
+  set_next(warp, warp.stream->first());
+  advance(warp, now);
+}
+
+void Sm::leave(Warp& warp, Cycle now) {
+  warp.state = WarpState::absent;
+  warp.stream = nullptr;
+  totals_.warp_cycles += now - warp.started;
+  totals_.last_active = std::max(totals_.last_active, now);
+  if (--totals_.resident_warps > 0) return;
+  totals_.active_cycles += totals_.last_active - active_since_;
+  counted_until_ = totals_.last_active;
+}
+
+void Sm::retire(Warp& warp, Cycle now) {
+  leave(warp, now);
+  schedulers_[warp.scheduler].retire(warp);
+  ResidentBlock& block = *warp.block;
+  block.barriers.exit([&](int waiter) { release_from_barrier(warps_[block.slots[waiter]], now); });
+  if (--block.unfinished > 0) return;
+
+  block.stream.reset();
+  for (const int slot : block.slots) free_slots_[slot / 64] |= std::uint64_t{1} << slot % 64;
+  free_blocks_.push_back(&block);
+  --resident_blocks_;
+  ++totals_.blocks_finished;
+  const Cycle refill = std::max(totals_.last_active, now_ + 1) + setup_.device.launch.refill_latency;
+  vacancies_.push_back(refill);
+  if (stop_for_refill_) until_ = std::min(until_, refill);
+}
+
+void Sm::run(Cycle until, bool stop_for_refill, StallTable& stalls) {
+  until_ = until;
+  stop_for_refill_ = stop_for_refill;
+  use_stall_table(stalls);
+  try {
+    if (replies_at_ < kNever) take_replies();
+    run_schedulers();
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Sm::use_stall_table(StallTable& stalls) {
+  if (stalls.size() <= instructions_seen_) stalls.resize(instructions_seen_ + 1);
+  stall_table_ = &stalls;
+  stalls_ = stalls.data();
+}
+
+void Sm::abandon(Cycle end, StallTable& stalls) {
+  use_stall_table(stalls);
+  for (Warp& warp : warps_) {
+    if (warp.stream == nullptr) continue;
+    const Cycle until = std::max(end, warp.booked);
+    if (warp.state == WarpState::ready) {
+      book_time_ready(warp, until);
+    } else {
+      book(warp, warp.reason, until);
+    }
+    leave(warp, until);
+  }
+}
+
+Cycle Sm::next_event() const {
+  return std::min(
+      {*std::min_element(next_step_.begin(), next_step_.end()), replies_at_, memory_.link().next_departure()});
+}
+
+void Sm::record_span(const Warp& warp, Stall reason, Cycle until) {
+  const TimelineWindow& window = *setup_.options.timeline;
+  const Cycle from = std::max(warp.booked, window.start);
+  until = std::min(until, window.end);
+  if (from >= until) return;
+  // A long wait is booked in pieces, one for each time that the warp learnt more about it.
+  last_span_.resize(warps_.size(), ~std::size_t{0});
+  if (std::size_t last = last_span_[warp.slot]; last < timeline_.size() && reason != Stall::selected) {
+    TimelineSpan& span = timeline_[last];
+    if (span.end == from && span.reason == reason && span.instruction == warp.instruction &&
+        span.block == warp.block->index) {
+      span.end = until;
+      return;
+    }
+  }
+  if (timeline_.size() >= window.max_spans_per_sm) {
+    timeline_truncated_ = true;
+    return;
+  }
+  last_span_[warp.slot] = timeline_.size();
+  timeline_.push_back({from, until, warp.block->index, id_, warp.slot, warp.index_in_block, warp.instruction, reason});
+}
+
+}  // namespace warpsim

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <vector>
+
+#include "core/fetch_cache.h"
+#include "core/pipes.h"
+#include "core/scheduler.h"
+#include "core/simulator.h"
+#include "memory/load_store_unit.h"
+
+namespace warpsim {
+
+/// What all SMs share during one kernel.
+struct SmSetup {
+  const Device& device;
+  const Launch& launch;
+  const SimulationOptions& options;
+  LoadStoreUnit::Setup memory;
+  int blocks_per_sm = 0;
+  bool use_control_bits = false;
+  std::array<PipeTiming, kPipeCount> pipes;
+};
+
+/// Stall cycles by instruction index. Sums do not depend on order, so each host thread keeps its own.
+using StallTable = std::vector<StallCycles>;
+
+/// One streaming multiprocessor running one kernel. It goes from event to event: a stalled warp costs nothing until it
+/// wakes, and its stall is booked then as one interval.
+class Sm {
+ public:
+  struct Totals {
+    std::int64_t warp_instructions = 0;
+    std::int64_t thread_instructions = 0;
+    std::int64_t warp_cycles = 0;
+    std::int64_t active_cycles = 0;
+    std::int64_t blocks_started = 0;
+    std::int64_t blocks_finished = 0;
+    int resident_warps = 0;
+    int peak_blocks = 0;
+    int peak_warps = 0;
+    Cycle last_active = 0;  ///< When its last warp so far ended.
+  };
+
+  Sm(const SmSetup& setup, int index, int id);
+
+  /// Gives it a block whose first warp starts at `start`, which is not before the end of the last `run`.
+  void admit(Kernel& kernel, std::uint64_t block, Cycle start);
+
+  /// Simulates up to `until`. With `stop_for_refill`, stops sooner if a block could be replaced sooner.
+  /// What a warp throws is kept in `failure()`.
+  void run(Cycle until, bool stop_for_refill, StallTable& stalls);
+  /// The partitions have answered requests that left before `window_end`.
+  void notify_replies(Cycle window_end) { replies_at_ = window_end; }
+  /// Books the time of the warps that are still resident when a run is cut short at `end`.
+  void abandon(Cycle end, StallTable& stalls);
+
+  /// The next cycle at which it has something to do or a request to hand over; kNever if none.
+  [[nodiscard]] Cycle next_event() const;
+  /// When each block slot freed since the last call can be filled again.
+  [[nodiscard]] std::vector<Cycle>& vacancies() { return vacancies_; }
+  [[nodiscard]] const std::exception_ptr& failure() const { return failure_; }
+  [[nodiscard]] Cycle now() const { return now_; }
+
+  [[nodiscard]] int id() const { return id_; }
+  [[nodiscard]] const Totals& totals() const { return totals_; }
+  [[nodiscard]] const std::vector<Warp>& warps() const { return warps_; }
+  [[nodiscard]] const std::vector<Scheduler>& schedulers() const { return schedulers_; }
+  [[nodiscard]] LoadStoreUnit& memory() { return memory_; }
+  [[nodiscard]] const LoadStoreUnit& memory() const { return memory_; }
+  [[nodiscard]] const std::vector<TimelineSpan>& timeline() const { return timeline_; }
+  [[nodiscard]] bool timeline_truncated() const { return timeline_truncated_; }
+
+ private:
+  /// What to do when the load-store unit reports on a ticket.
+  struct PendingAccess {
+    Warp* warp = nullptr;
+    Scoreboard::Writes writes;
+    Stall reason = Stall::long_scoreboard;
+    std::uint8_t write_counter = ControlBits::kNoCounter;
+    std::uint8_t read_counter = ControlBits::kNoCounter;
+    bool holds_warp = false;
+    bool is_copy = false;
+  };
+
+  // sm_issue.cpp: the path that every instruction takes.
+  void run_schedulers();
+  void step(Scheduler& scheduler);
+  void issue(Scheduler& scheduler, Warp& warp);
+  void execute(Scheduler& scheduler, Warp& warp);
+  void execute_arithmetic(Scheduler& scheduler, Warp& warp, const Instruction& instruction);
+  void advance(Warp& warp, Cycle now);
+  void wake(Warp& warp, Cycle now);
+  [[nodiscard]] Readiness sources_ready(const Warp& warp) const;
+  [[nodiscard]] int gate_of(const Instruction& instruction) const;
+  void wait(Warp& warp, Readiness until, Cycle now);
+  void book_time_ready(Warp& warp, Cycle until);
+  void set_next(Warp& warp, const Instruction* next);
+
+  // sm_memory.cpp: instructions that leave the scheduler's own pipes.
+  void execute_other(Warp& warp, const Instruction& instruction);
+  void access_memory(Warp& warp, const Instruction& instruction);
+  void load_constant(Warp& warp, const Instruction& instruction);
+  void arrive_at_barrier(Warp& warp);
+  void release_from_barrier(Warp& warp, Cycle when);
+  void take_replies();
+  void unblock(Warp& warp);
+
+  // sm.cpp: blocks and warps coming and going.
+  void start(Warp& warp, Cycle now);
+  void retire(Warp& warp, Cycle now);
+  void leave(Warp& warp, Cycle now);
+  void use_stall_table(StallTable& stalls);
+  void record_span(const Warp& warp, Stall reason, Cycle until);
+
+  void book(Warp& warp, Stall reason, Cycle until) {
+    stalls_[warp.instruction][static_cast<int>(reason)] += until - warp.booked;
+    if (keeps_timeline_) [[unlikely]]
+      record_span(warp, reason, until);
+    warp.booked = until;
+  }
+
+  /// Tells the warp's later instructions when this one's result is ready.
+  void produce(Warp& warp, const Instruction& instruction, Readiness result, Readiness sources_free) const {
+    if (use_control_bits_) {
+      warp.counters.add(instruction.control.write_counter, result);
+      warp.counters.add(instruction.control.read_counter, sources_free);
+    } else {
+      warp.scoreboard.write(instruction, result);
+    }
+    if (result.is_known()) warp.drained = std::max(warp.drained, result.cycle());
+  }
+
+  /// After something other than its own step has given a scheduler work.
+  void reschedule(int scheduler, Cycle earliest) {
+    next_step_[scheduler] = std::min(next_step_[scheduler], schedulers_[scheduler].next_event(earliest));
+  }
+
+  const SmSetup& setup_;
+  const SmSpec& spec_;
+  Cycle now_ = 0;
+  Cycle until_ = 0;
+  StallCycles* stalls_ = nullptr;
+  bool use_control_bits_;
+  bool keeps_timeline_;
+  bool stop_for_refill_ = false;
+  std::uint32_t instructions_seen_ = 0;
+  std::size_t first_scheduler_ = 0;
+  std::vector<Scheduler> schedulers_;
+  std::vector<Cycle> next_step_;  ///< By scheduler.
+  std::vector<Warp> warps_;
+  std::vector<Gate> gates_;
+  Totals totals_;
+  FetchCache instruction_cache_;
+  FetchCache constant_cache_;
+  Step step_;
+
+  LoadStoreUnit memory_;
+  std::vector<PendingAccess> pending_;  ///< By ticket.
+  Cycle replies_at_ = kNever;
+  Port constant_port_;
+  Port barrier_unit_;
+  Port warp_launcher_;
+
+  int index_;
+  int id_;
+  std::vector<ResidentBlock> blocks_;
+  std::vector<ResidentBlock*> free_blocks_;
+  std::vector<std::uint64_t> free_slots_;  ///< A bit each.
+  std::vector<Cycle> vacancies_;
+  int resident_blocks_ = 0;
+  Cycle active_since_ = 0;
+  Cycle counted_until_ = 0;  ///< Active cycles before this are in the totals.
+  StallTable* stall_table_ = nullptr;
+  std::exception_ptr failure_;
+  std::vector<TimelineSpan> timeline_;
+  std::vector<std::size_t> last_span_;  ///< By warp slot.
+  bool timeline_truncated_ = false;
+};
+
+}  // namespace warpsim

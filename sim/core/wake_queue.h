@@ -1,0 +1,72 @@
+// The two ways that a scheduler keeps sleeping warps.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "core/warp.h"
+
+namespace warpsim {
+
+/// For short waits: a ring of lists, one for each of the next kSpan cycles.
+class WakeWheel {
+ public:
+  static constexpr int kSpan = 64;
+
+  /// `due` is less than kSpan away from that of every warp in the wheel.
+  void push(Warp& warp, Cycle due) {
+    const int place = static_cast<int>(due & (kSpan - 1));
+    warp.next_in_queue = lists_[place];
+    lists_[place] = &warp;
+    occupied_ |= std::uint64_t{1} << place;
+    next_ = std::min(next_, due);
+  }
+
+  [[nodiscard]] Cycle next() const { return next_; }
+
+  /// Removes the warps that are due at `next()` and returns them, linked through `next_in_queue`.
+  Warp* pop() {
+    const int place = static_cast<int>(next_ & (kSpan - 1));
+    occupied_ &= ~(std::uint64_t{1} << place);
+    next_ = occupied_ == 0 ? kNever : next_ + std::countr_zero(std::rotr(occupied_, place));
+    return std::exchange(lists_[place], nullptr);
+  }
+
+ private:
+  Cycle next_ = kNever;
+  std::uint64_t occupied_ = 0;
+  std::array<Warp*, kSpan> lists_{};
+};
+
+/// For waits of any length. Ties wake in slot order.
+class WakeHeap {
+ public:
+  void push(int slot, Cycle due) {
+    entries_.push_back(static_cast<std::uint64_t>(due) << kSlotBits | static_cast<std::uint64_t>(slot));
+    std::push_heap(entries_.begin(), entries_.end(), std::greater<>());
+    next_ = std::min(next_, due);
+  }
+
+  [[nodiscard]] Cycle next() const { return next_; }
+
+  /// Removes the warp that is due at `next()` and returns its slot.
+  int pop() {
+    std::pop_heap(entries_.begin(), entries_.end(), std::greater<>());
+    const auto slot = static_cast<int>(entries_.back() & ((1U << kSlotBits) - 1));
+    entries_.pop_back();
+    next_ = entries_.empty() ? kNever : static_cast<Cycle>(entries_.front() >> kSlotBits);
+    return slot;
+  }
+
+ private:
+  static constexpr int kSlotBits = 18;  // what kNever leaves of a word
+
+  Cycle next_ = kNever;
+  std::vector<std::uint64_t> entries_;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/dependences.h"
+#include "kernel/barriers.h"
+#include "kernel/kernel.h"
+
+namespace warpsim {
+
+struct Warp;
+
+struct ResidentBlock {
+  std::unique_ptr<BlockStream> stream;  ///< Null while the block slot is free.
+  std::uint64_t index = 0;
+  std::vector<int> slots;  ///< Of its warps.
+  int unfinished = 0;
+  BlockBarriers barriers;
+  int unknown_copies = 0;  ///< Bulk and asynchronous copies whose time is not known yet.
+  Cycle copies_done = 0;
+};
+
+enum class WarpState : std::uint8_t {
+  absent,
+  starting,  ///< Has its slot and is queued to begin.
+  asleep,    ///< Queued to wake at a known time.
+  blocked,   ///< Waits for the load-store unit or for other warps to say when.
+  ready,
+  issuing,
+};
+
+/// One warp slot of an SM. What every issue touches comes first.
+struct alignas(64) Warp {
+  WarpStream* stream = nullptr;
+  const Instruction* next = nullptr;  ///< Null once the warp has only to drain.
+  Warp* next_in_queue = nullptr;
+  Cycle booked = 0;              ///< Its cycles before this one have a stall reason.
+  Readiness hold;                ///< A branch, barrier, fence or sleep keeps it from going on until then.
+  Cycle gate_closed_before = 0;  ///< The scheduler's running totals at the moment it became ready.
+  Cycle frozen_before = 0;
+  std::uint32_t instruction = 0;  ///< The index that its stalls are booked to.
+  std::uint32_t code_line = 0;    ///< The instruction-cache line that it has fetched.
+
+  int rank = 0;
+  int slot = 0;
+  int scheduler = 0;
+  WarpState state = WarpState::absent;
+  Stall reason = Stall::wait;  ///< Why it is asleep or blocked.
+  std::uint8_t gate = 0;
+  int unknown_accesses = 0;
+  Cycle drained = 0;  ///< When everything of known time that it has issued is over.
+  Scoreboard scoreboard;
+  DependenceCounters counters;
+
+  ResidentBlock* block = nullptr;
+  int index_in_block = 0;
+  Cycle started = 0;
+};
+
+}  // namespace warpsim

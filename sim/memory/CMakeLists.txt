@@ -1,0 +1,1 @@
+warpsim_module(memory PUBLIC warpsim_kernel)

@@ -1,0 +1,163 @@
+#include "memory/access.h"
+
+#include <bit>
+
+#include "memory/banks.h"
+
+namespace warpsim {
+namespace {
+
+RequestKind request_kind(const Instruction& instruction) {
+  switch (instruction.operation) {
+    case Operation::store:
+      return RequestKind::write;
+    case Operation::atomic:
+      return instruction.write_count > 0 ? RequestKind::atomic : RequestKind::reduction;
+    case Operation::fence:
+      return RequestKind::fence;
+    default:
+      return instruction.writes_global ? RequestKind::write : RequestKind::read;
+  }
+}
+
+void add_range(Address start, std::uint64_t bytes, std::vector<Transaction>& out) {
+  for (Address at = start; at < start + bytes; at = at - at % kBlockBytes + kBlockBytes) {
+    out.push_back(consecutive_words(at, start + bytes));
+  }
+}
+
+}  // namespace
+
+AccessPlanner::AccessPlanner(const Device& device, const Launch& launch, AccessIdeals ideals, int sm,
+                             MemoryCounters& counters)
+    : device_(device),
+      counters_(counters),
+      ideals_(ideals),
+      local_bytes_per_warp_(round_up<Address>(launch.local_bytes, kWordBytes) * kWarpSize),
+      local_base_(kLocalMemoryBase + local_bytes_per_warp_ * device.sm.max_warps * sm),
+      pass_ticks_(duration_ticks(device.shared.pass_cycles)),
+      atomic_pass_ticks_(duration_ticks(device.shared.atomic_cycles)) {}
+
+AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step, int warp_slot,
+                               std::vector<Transaction>& out) {
+  AccessPlan plan{.kind = request_kind(instruction), .bypasses_l1 = instruction.bypasses_l1, .operands = 1};
+  switch (instruction.operation) {
+    case Operation::shuffle:
+      plan.bank_ticks = duration_ticks(device_.sm.load_store.shuffle_cycles);
+      plan.latency = device_.sm.load_store.shuffle_latency;
+      return plan;
+    case Operation::fence:
+      if (!instruction.block_scope) out.push_back({});
+      [[fallthrough]];
+    case Operation::async_commit:
+      plan.in_order = true;
+      return plan;
+    case Operation::bulk_copy:
+      if (step.enabled != 0) add_range(step.addresses[0], step.amount, out);
+      plan.bypasses_l1 = true;
+      return plan;
+    default:
+      break;
+  }
+
+  const bool generic = instruction.space == Space::generic;
+  const LaneMask shared = instruction.space == Space::shared ? step.enabled : generic ? step.shared_lanes : 0;
+  const LaneMask local = instruction.space == Space::local ? step.enabled : generic ? step.local_lanes : 0;
+  const LaneMask global = step.enabled & ~shared & ~local;
+  const int data_operands = plan.kind == RequestKind::read ? 0 : divide_up<int>(instruction.width, kWordBytes);
+  plan.operands = (instruction.space == Space::global || generic ? 2 : 1) + data_operands;
+  if (instruction.operation == Operation::load) counters_.thread_loads += std::popcount(step.enabled);
+  if (shared != 0) plan_shared(instruction, {step.addresses, shared, instruction.width}, plan);
+  if (instruction.space == Space::shared) return plan;
+
+  plan.in_order = awaits_reply(plan.kind);
+  for (const bool is_local : {false, true}) {
+    const LaneAccess access{step.addresses, is_local ? local : global, instruction.width};
+    if (access.lanes == 0) continue;
+    scratch_.clear();
+    is_local ? plan_local(instruction, access, warp_slot) : plan_global(instruction, access);
+    out.insert(out.end(), scratch_.items().begin(), scratch_.items().end());
+  }
+  return plan;
+}
+
+void AccessPlanner::plan_shared(const Instruction& instruction, const LaneAccess& access, AccessPlan& plan) {
+  const bool is_atomic = instruction.operation == Operation::atomic;
+  BankPasses passes;
+  if (instruction.matrices != 0) {
+    passes = matrix_bank_passes(device_.shared, access.addresses, instruction.matrices);
+  } else {
+    passes = is_atomic && !instruction.combines_lanes ? atomic_bank_passes(device_.shared, access)
+                                                      : bank_passes(device_.shared, access);
+  }
+  if (ideals_.no_bank_conflicts) passes.taken = passes.fewest;
+  counters_.shared_conflict_wavefronts += passes.taken - passes.fewest;
+  if (is_atomic) {
+    counters_.shared_atomic_wavefronts += passes.taken;
+    plan.bank_ticks = passes.taken * atomic_pass_ticks_;
+    shared_atomic_ticks_ += plan.bank_ticks;
+  } else {
+    (plan.kind == RequestKind::read ? counters_.shared_load_wavefronts : counters_.shared_store_wavefronts) +=
+        passes.taken;
+    plan.bank_ticks = passes.taken * pass_ticks_;
+    bank_ticks_ += plan.bank_ticks;
+  }
+  if (awaits_reply(plan.kind)) {
+    const int conflict_free = device_.shared.rule == BankRule::half_warp_broadcast ? 2 : 1;
+    plan.latency = device_.shared.latency + to_cycle(std::max<Tick>(0, plan.bank_ticks - conflict_free * pass_ticks_));
+  }
+}
+
+void AccessPlanner::plan_global(const Instruction& instruction, const LaneAccess& access) {
+  if (instruction.operation == Operation::atomic) {
+    coalesce_atomic(access, scratch_);
+    counters_.global_atomic_sectors += scratch_.sector_count();
+    return;
+  }
+  const bool is_store = instruction.operation == Operation::store;
+  const bool skips_lines = instruction.bypasses_l1 && device_.coalescing == CoalescingRule::cached_lines;
+  coalesce(skips_lines ? CoalescingRule::uncached_segments : device_.coalescing, access, is_store, scratch_);
+  if (instruction.operation == Operation::prefetch) return;
+  if (ideals_.perfect_coalescing) coalesce_perfectly(access, is_store);
+
+  const int sectors = scratch_.sector_count();
+  // A sectored cache looks up a line at a time, but its transactions are the sectors.
+  const int transactions = device_.coalescing == CoalescingRule::sectors ? sectors : scratch_.size();
+  counters_.global_requested_bytes += std::popcount(access.lanes) * access.width;
+  ++(is_store ? counters_.global_store_requests : counters_.global_load_requests);
+  (is_store ? counters_.global_store_transactions : counters_.global_load_transactions) += transactions;
+  (is_store ? counters_.global_store_sectors : counters_.global_load_sectors) += sectors;
+}
+
+void AccessPlanner::coalesce_perfectly(const LaneAccess& access, bool is_store) {
+  // Warps that walk down neighbouring columns each take a different row, so the footprint stays the same.
+  const Address first = access.addresses[std::countr_zero(access.lanes)];
+  const auto chosen = static_cast<int>(first / access.width % kWarpSize);
+  const Address anchor = (access.lanes >> chosen & 1) != 0 ? access.addresses[chosen] : first;
+  LaneAddresses consecutive;
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    consecutive[lane] = anchor - anchor % (kWarpSize * access.width) + lane * access.width;
+  }
+  Transactions ideal;
+  coalesce(device_.coalescing, {consecutive, access.lanes, access.width}, is_store, ideal);
+  if (ideal.sector_count() + ideal.size() < scratch_.sector_count() + scratch_.size()) scratch_ = ideal;
+}
+
+void AccessPlanner::plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot) {
+  // The lanes' memories are interleaved word by word, so lanes that use one index coalesce.
+  const bool is_store = instruction.operation != Operation::load;
+  const Address base = local_base_ + local_bytes_per_warp_ * warp_slot;
+  LaneAddresses interleaved;
+  for (int word = 0; word < divide_up(access.width, kWordBytes); ++word) {
+    for (int lane = 0; lane < kWarpSize; ++lane) {
+      interleaved[lane] = base + (access.addresses[lane] / kWordBytes + word) * kBlockBytes + lane * kWordBytes;
+    }
+    const bool cached_in_lines =
+        device_.coalescing == CoalescingRule::cached_lines || device_.coalescing == CoalescingRule::uncached_segments;
+    coalesce(cached_in_lines ? CoalescingRule::sectors : device_.coalescing, {interleaved, access.lanes, kWordBytes},
+             is_store, scratch_);
+  }
+  (is_store ? counters_.local_store_sectors : counters_.local_load_sectors) += scratch_.sector_count();
+}
+
+}  // namespace warpsim

@@ -1,0 +1,57 @@
+// Works out what a memory instruction asks of the load-store unit.
+#pragma once
+
+#include "kernel/kernel.h"
+#include "memory/coalescer.h"
+#include "memory/counters.h"
+#include "memory/port.h"
+#include "memory/request.h"
+
+namespace warpsim {
+
+/// Local memory lies above every address that a program can name.
+constexpr Address kLocalMemoryBase = Address{1} << 56;
+
+struct AccessPlan {
+  RequestKind kind = RequestKind::read;  ///< Of its transactions.
+  bool bypasses_l1 = false;
+  bool in_order = false;  ///< Finishes after the warp's earlier accesses to global and local memory.
+  int operands = 0;       ///< Registers that the scheduler sends.
+  Tick bank_ticks = 0;    ///< In the shared-memory banks.
+  Cycle latency = 0;      ///< From the start of service, if no transaction takes longer.
+};
+
+struct AccessIdeals {
+  bool no_bank_conflicts = false;
+  bool perfect_coalescing = false;
+};
+
+class AccessPlanner {
+ public:
+  AccessPlanner(const Device& device, const Launch& launch, AccessIdeals ideals, int sm, MemoryCounters& counters);
+
+  /// Appends the transactions to `out`, and counts the access.
+  AccessPlan plan(const Instruction& instruction, const Step& step, int warp_slot, std::vector<Transaction>& out);
+
+  [[nodiscard]] Tick bank_ticks() const { return bank_ticks_; }
+  [[nodiscard]] Tick shared_atomic_ticks() const { return shared_atomic_ticks_; }
+
+ private:
+  void plan_shared(const Instruction& instruction, const LaneAccess& access, AccessPlan& plan);
+  void plan_global(const Instruction& instruction, const LaneAccess& access);
+  void plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot);
+  void coalesce_perfectly(const LaneAccess& access, bool is_store);
+
+  const Device& device_;
+  MemoryCounters& counters_;
+  AccessIdeals ideals_;
+  Address local_bytes_per_warp_;
+  Address local_base_;
+  Tick pass_ticks_;
+  Tick atomic_pass_ticks_;
+  Tick bank_ticks_ = 0;
+  Tick shared_atomic_ticks_ = 0;
+  Transactions scratch_;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "device/device.h"
+#include "memory/tag_array.h"
+
+namespace warpsim {
+
+/// Which L2 slice and DRAM partition an address belongs to.
+///
+/// Both follow from one route number. Routes that differ modulo `groups()` share no slice and no partition, even
+/// across the halves of L2, so the groups can be simulated apart.
+class AddressMap {
+ public:
+  explicit AddressMap(const Device& device)
+      : stripe_(device.dram.stripe),
+        partitions_(device.dram.partitions),
+        slices_(device.l2.size > 0 ? device.l2.slices : partitions_),
+        slices_per_half_(device.l2.size > 0 ? slices_ / device.l2.halves : slices_),
+        routes_(std::lcm(slices_, partitions_)),
+        groups_(std::gcd(slices_per_half_, partitions_)),
+        hashed_(device.dram.mapping == AddressMapping::hashed) {}
+
+  [[nodiscard]] std::uint32_t route(Address address) const {
+    return static_cast<std::uint32_t>(hashed_ ? scatter(address / stripe_, routes_) : address / stripe_ % routes_);
+  }
+  [[nodiscard]] std::uint32_t groups() const { return groups_; }
+  [[nodiscard]] std::uint32_t group(std::uint32_t route) const { return route % groups_; }
+  [[nodiscard]] std::uint32_t partition(std::uint32_t route) const { return route % partitions_; }
+  /// The slice in front of the address's DRAM.
+  [[nodiscard]] std::uint32_t home_slice(std::uint32_t route) const { return route % slices_; }
+  /// The slice that an SM of the given half asks first.
+  [[nodiscard]] std::uint32_t near_slice(std::uint32_t route, int half) const {
+    return route % slices_per_half_ + half * slices_per_half_;
+  }
+
+  /// The address with the other slices' stripes squeezed out.
+  [[nodiscard]] Address within_slice(Address address) const { return squeeze(address, slices_); }
+  [[nodiscard]] Address within_partition(Address address) const { return squeeze(address, partitions_); }
+
+ private:
+  [[nodiscard]] Address squeeze(Address address, std::uint32_t owners) const {
+    return address / stripe_ / owners * stripe_ + address % stripe_;
+  }
+
+  std::uint64_t stripe_;
+  std::uint32_t partitions_;
+  std::uint32_t slices_;
+  std::uint32_t slices_per_half_;
+  std::uint32_t routes_;
+  std::uint32_t groups_;
+  bool hashed_;
+};
+
+}  // namespace warpsim

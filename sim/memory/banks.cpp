@@ -1,0 +1,141 @@
+#include "memory/banks.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace warpsim {
+namespace {
+
+/// Maps elements of `words` words each to the banks that they start in.
+class BankMap {
+ public:
+  BankMap(int banks, int words) : shift_(std::countr_zero(static_cast<unsigned>(words * kWordBytes))) {
+    columns_ = std::max(1, banks / words);
+    power_of_two_ = std::has_single_bit(columns_);
+  }
+  [[nodiscard]] std::uint32_t element(Address address) const { return static_cast<std::uint32_t>(address >> shift_); }
+  [[nodiscard]] std::uint32_t column(std::uint32_t element) const {
+    return power_of_two_ ? element & (columns_ - 1) : element % columns_;
+  }
+  [[nodiscard]] int columns() const { return static_cast<int>(columns_); }
+
+ private:
+  int shift_;
+  std::uint32_t columns_;
+  bool power_of_two_;
+};
+
+/// The most distinct elements that `lanes` want from one bank; with `multicast` off, the most lanes.
+int deepest_bank(const BankMap& map, const LaneAddresses& addresses, LaneMask lanes, bool multicast) {
+  constexpr int kBuckets = 64;
+  std::array<std::uint32_t, kWarpSize> elements;
+  std::array<LaneMask, kBuckets> holders;  // valid where `used` has a bit
+  std::uint64_t used = 0;
+  int deepest = lanes != 0 ? 1 : 0;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    const std::uint32_t element = elements[lane] = map.element(addresses[lane]);
+    const std::uint32_t column = map.column(element);
+    const std::uint32_t bucket = column % kBuckets;
+    if ((used >> bucket & 1) == 0) {
+      used |= std::uint64_t{1} << bucket;
+      holders[bucket] = 1U << lane;
+      continue;
+    }
+    int depth = 1;
+    LaneMask rivals = holders[bucket];
+    for (; rivals != 0; rivals &= rivals - 1) {
+      const std::uint32_t rival = elements[std::countr_zero(rivals)];
+      if (multicast && rival == element) break;
+      depth += map.columns() <= kBuckets || map.column(rival) == column ? 1 : 0;
+    }
+    if (rivals != 0) continue;
+    holders[bucket] |= 1U << lane;
+    deepest = std::max(deepest, depth);
+  }
+  return deepest;
+}
+
+/// 1.x: each step broadcasts the lowest waiting lane's word, and every other bank serves one lane.
+int broadcast_steps(const BankMap& map, const LaneAddresses& addresses, LaneMask waiting) {
+  int steps = 0;
+  for (; waiting != 0; ++steps) {
+    const std::uint32_t broadcast = map.element(addresses[std::countr_zero(waiting)]);
+    std::array<std::uint32_t, kWarpSize> busy{};
+    auto* busy_end = busy.begin();
+    for (LaneMask rest = waiting; rest != 0; rest &= rest - 1) {
+      const int lane = std::countr_zero(rest);
+      const std::uint32_t word = map.element(addresses[lane]);
+      const bool bank_is_free = std::find(busy.begin(), busy_end, map.column(word)) == busy_end;
+      if (bank_is_free) *busy_end++ = map.column(word);
+      if (bank_is_free || word == broadcast) waiting &= ~(1U << lane);
+    }
+  }
+  return steps;
+}
+
+/// Whether each lane has the address of the lane `distance` away, so that the two need one transfer.
+bool lanes_pair_up(const LaneAccess& access, int distance) {
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    const int other = lane ^ distance;
+    if (access.addresses[lane] != access.addresses[other] && (access.lanes >> lane & access.lanes >> other & 1) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Sums `passes_of(lanes)` over the groups of `group_size` lanes that are served apart.
+template <class PassesOf>
+BankPasses sum_over_groups(const BankMap& map, LaneMask lanes, int group_size, int distinct, PassesOf passes_of) {
+  BankPasses passes;
+  const LaneMask group = kAllLanes >> (kWarpSize - group_size);
+  for (int first = 0; first < kWarpSize; first += group_size) {
+    if ((lanes & group << first) == 0) continue;
+    const int taken = passes_of(lanes & group << first);
+    passes.taken += taken;
+    passes.fewest += std::min(taken, divide_up(distinct, map.columns()));
+  }
+  return passes;
+}
+
+int words_per_lane(const LaneAccess& access) { return std::max(1, access.width / kWordBytes); }
+
+}  // namespace
+
+BankPasses bank_passes(const SharedMemorySpec& shared, const LaneAccess& access) {
+  const int words = words_per_lane(access);
+  if (shared.rule == BankRule::half_warp_broadcast) {
+    // Each word of a wide access is a request of its own, and all conflict alike.
+    const BankMap map(shared.banks, 1);
+    const BankPasses one = sum_over_groups(map, access.lanes, kWarpSize / 2, kWarpSize / 2, [&](LaneMask lanes) {
+      return broadcast_steps(map, access.addresses, lanes);
+    });
+    return {one.taken * words, one.fewest * words};
+  }
+  if (shared.banks == kWarpSize && is_consecutive(access)) return {words, words};
+
+  const BankMap map(shared.banks, words);
+  const int distinct = kWarpSize / words;
+  const bool paired =
+      words > 1 && shared.rule == BankRule::paired_multicast && (lanes_pair_up(access, 1) || lanes_pair_up(access, 2));
+  return sum_over_groups(map, access.lanes, paired ? 2 * distinct : distinct, distinct,
+                         [&](LaneMask lanes) { return deepest_bank(map, access.addresses, lanes, true); });
+}
+
+BankPasses matrix_bank_passes(const SharedMemorySpec& shared, const LaneAddresses& addresses, int matrices) {
+  constexpr int kRows = 8;
+  const BankMap map(shared.banks, 4);
+  return sum_over_groups(map, kAllLanes >> (kWarpSize - kRows * matrices), kRows, kRows,
+                         [&](LaneMask lanes) { return deepest_bank(map, addresses, lanes, true); });
+}
+
+BankPasses atomic_bank_passes(const SharedMemorySpec& shared, const LaneAccess& access) {
+  const int words = words_per_lane(access);
+  const BankMap map(shared.banks, words);
+  const int group_size = shared.rule == BankRule::half_warp_broadcast ? kWarpSize / 2 : kWarpSize / words;
+  return sum_over_groups(map, access.lanes, group_size, group_size,
+                         [&](LaneMask lanes) { return deepest_bank(map, access.addresses, lanes, false); });
+}
+
+}  // namespace warpsim

@@ -1,0 +1,54 @@
+// Turns the addresses of a warp's lanes into memory transactions.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "device/device.h"
+#include "memory/sectors.h"
+
+namespace warpsim {
+
+struct Transaction {
+  Address block = 0;         ///< The aligned 128 bytes that it lies in.
+  WordMask words = 0;        ///< Those that a lane touches.
+  SectorMask sectors = 0;    ///< Those that move.
+  std::uint8_t repeats = 0;  ///< Atomics: further turns that its sectors need, because lanes share an address.
+};
+
+class Transactions {
+ public:
+  /// Enough for a 16-byte local access, whose four words lie apart.
+  static constexpr int kCapacity = 4 * kWarpSize;
+
+  void clear() { size_ = 0; }
+  Transaction& add(const Transaction& transaction) { return items_[size_++] = transaction; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] std::span<Transaction> items() { return {items_.data(), static_cast<std::size_t>(size_)}; }
+  [[nodiscard]] int sector_count() const;
+
+ private:
+  int size_ = 0;
+  std::array<Transaction, kCapacity> items_;
+};
+
+/// What the lanes of one instruction ask for. Addresses are aligned to `width`.
+struct LaneAccess {
+  const LaneAddresses& addresses;
+  LaneMask lanes;
+  int width;
+};
+
+/// Appends the transactions of a load or a store. Stores never fill lines, so on 2.x they follow the uncached rule.
+void coalesce(CoalescingRule rule, const LaneAccess& access, bool is_store, Transactions& out);
+
+/// Appends one transaction for each block that an atomic touches.
+void coalesce_atomic(const LaneAccess& access, Transactions& out);
+
+/// The words from `start` up to `end`, or up to the end of its block if that comes first.
+Transaction consecutive_words(Address start, Address end);
+
+/// Whether every lane is present and addresses the element after its neighbour's.
+bool is_consecutive(const LaneAccess& access);
+
+}  // namespace warpsim

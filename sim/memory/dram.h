@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "device/device.h"
+#include "memory/counters.h"
+#include "memory/port.h"
+
+namespace warpsim {
+
+/// One DRAM channel: a data bus, and banks that each keep a row open.
+///
+/// A real controller reorders its queue to keep the bus and the banks busy at once. We get the same throughput with
+/// no queue by reserving each of them separately and letting an access wait for the slowest.
+class alignas(64) DramPartition {
+ public:
+  DramPartition(const Device& device, int index);
+
+  /// Returns the cycle at which an idle channel would have had to get the access to finish it at the same time.
+  /// `address` is within the partition.
+  Cycle access(Address address, int bytes, bool is_write, Cycle arrival, MemoryCounters& counters);
+
+  [[nodiscard]] Cycle idle_at() const { return to_cycle(bus_.free_at()); }
+  [[nodiscard]] double busy_cycles(Cycle end) const;
+
+  /// What refresh adds to the mean latency of an idle machine.
+  static double mean_refresh_delay(const DramSpec& dram);
+
+ private:
+  struct OpenRow {
+    Address row = ~Address{0};
+    Tick opens = 0;
+  };
+  struct Bank {
+    std::array<OpenRow, 3> rows;  ///< The newest first. Older ones may still be waiting for their turn.
+    Tick free = 0;
+  };
+
+  Tick after_refresh(Tick time, std::uint64_t bank) const;
+
+  Port bus_;
+  Port activations_;
+  std::vector<Bank> banks_;
+  std::uint64_t row_bytes_;
+  std::uint64_t index_;
+  Tick sector_ticks_;
+  Tick turnaround_share_;
+  Tick row_cycle_;
+  Tick activate_interval_;
+  Tick refresh_interval_;
+  Tick refresh_time_;
+};
+
+}  // namespace warpsim

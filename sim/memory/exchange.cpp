@@ -1,0 +1,38 @@
+#include "memory/exchange.h"
+
+#include <numeric>
+
+namespace warpsim {
+
+void Exchange::run(std::span<const Sender> senders, Cycle start, Cycle end, MemoryPartitions& partitions) {
+  gathered_.clear();
+  for (const Sender& sender : senders) {
+    Interconnect::Outbox& outbox = sender.link->outboxes()[outbox_];
+    for (; outbox.served < outbox.requests.size() && outbox.requests[outbox.served].time < end; ++outbox.served) {
+      gathered_.push_back({&outbox.requests[outbox.served], sender.sm});
+    }
+  }
+  if (gathered_.empty()) return;
+
+  const auto cycle_of = [&](const Entry& entry) { return std::max<Cycle>(0, entry.request->time - start); };
+  sorted_.resize(gathered_.size());
+  if (gathered_.size() == 1) {
+    sorted_[0] = gathered_[0];
+  } else {
+    places_.assign(end - start + 1, 0);
+    for (const Entry& entry : gathered_) ++places_[cycle_of(entry) + 1];
+    std::partial_sum(places_.begin(), places_.end(), places_.begin());
+    for (const Entry& entry : gathered_) sorted_[places_[cycle_of(entry)]++] = entry;
+  }
+
+  // The tags of a large L2 do not fit the host's own caches, so ask for them a few requests ahead.
+  constexpr std::size_t kAhead = 8;
+  for (std::size_t i = 0; i < sorted_.size() + kAhead; ++i) {
+    if (i < sorted_.size()) sorted_[i].set = partitions.locate(*sorted_[i].request, sorted_[i].sm);
+    if (i < kAhead) continue;
+    const Entry& entry = sorted_[i - kAhead];
+    entry.request->time = partitions.serve(*entry.request, entry.sm, entry.set, counters_);
+  }
+}
+
+}  // namespace warpsim

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "device/device.h"
+#include "memory/address_map.h"
+#include "memory/counters.h"
+#include "memory/port.h"
+#include "memory/request.h"
+
+namespace warpsim {
+
+/// The replies to one SM's reads, or to its writes. Each request holds a slot until its reply is in, and slots are
+/// reused in the order they were taken, as in the queues of a real L1.
+class ReplyQueue {
+ public:
+  using Sequence = std::int64_t;
+
+  /// `slots` 0: any number.
+  explicit ReplyQueue(int slots);
+
+  /// When the next request has a slot: kNever if that depends on a reply that the memory side has yet to work out.
+  [[nodiscard]] Cycle slot_free_at() const {
+    if (slots_ == 0 || sent_ < slots_) return 0;
+    return sent_ - slots_ < answered_ ? times_[(sent_ - slots_) & mask_] : kNever;
+  }
+  Sequence add(Cycle departure);
+  /// Records a reply and returns the request's departure. Replies of one window may come in any order.
+  Cycle answer(std::uint32_t sequence, Cycle time) {
+    ++answered_;
+    latest_ = std::max(latest_, time);
+    return std::exchange(times_[sequence & mask_], time);
+  }
+
+  [[nodiscard]] Sequence sent() const { return sent_; }
+  /// Requests below this have their reply time.
+  [[nodiscard]] Sequence answered() const { return answered_; }
+  /// Of an answered request; 0 if it is so old as to be forgotten.
+  [[nodiscard]] Cycle reply_time(Sequence sequence) const {
+    return sent_ - sequence > mask_ ? 0 : times_[sequence & mask_];
+  }
+  [[nodiscard]] Cycle latest_reply() const { return latest_; }
+  [[nodiscard]] int slots() const { return static_cast<int>(slots_); }
+
+ private:
+  std::vector<Cycle> times_;  ///< A ring. An entry holds the departure until the reply replaces it.
+  Sequence mask_;
+  Sequence slots_;
+  Sequence sent_ = 0;
+  Sequence answered_ = 0;
+  Cycle latest_ = 0;
+};
+
+/// One SM's link to the memory partitions. Requests wait in it until the end of the window in which they leave.
+class Interconnect {
+ public:
+  /// The requests for one share of the address-map groups, in order of departure.
+  struct alignas(64) Outbox {
+    std::vector<Request> requests;
+    std::size_t served = 0;  ///< The memory side has answered this many, from the front.
+  };
+
+  Interconnect(const Device& device, const AddressMap& map, int miss_slots, int outboxes, MemoryCounters& counters);
+
+  /// The earliest that a request of this kind can be sent; kNever if that is not known yet.
+  [[nodiscard]] Cycle accepts_at(RequestKind kind) const {
+    const Cycle has_room = to_cycle(std::max(uplink_.free_at(), downlink_.free_at())) - kBufferCycles;
+    return std::max(has_room, (awaits_reply(kind) ? reads_ : writes_).slot_free_at());
+  }
+  /// Returns when it leaves.
+  Cycle send(RequestKind kind, Address block, SectorMask sectors, WordMask words, int repeats, Cycle now);
+  /// Takes in what the memory side has answered.
+  void collect();
+
+  [[nodiscard]] std::span<Outbox> outboxes() { return outboxes_; }
+  /// kNever if no request is waiting.
+  [[nodiscard]] Cycle next_departure() const;
+  [[nodiscard]] bool has_requests() const {
+    return reads_.answered() < reads_.sent() || writes_.answered() < writes_.sent();
+  }
+  [[nodiscard]] const ReplyQueue& reads() const { return reads_; }
+  [[nodiscard]] const ReplyQueue& writes() const { return writes_; }
+  [[nodiscard]] double busy_cycles(Cycle end) const;
+  /// The cycles for which the miss slots were held, per slot.
+  [[nodiscard]] double miss_slot_cycles(Cycle end) const;
+
+ private:
+  /// How far the load-store unit can run ahead of the link.
+  static constexpr Cycle kBufferCycles = 32;
+
+  const AddressMap& map_;
+  MemoryCounters& counters_;
+  std::vector<Outbox> outboxes_;
+  ReplyQueue reads_;
+  ReplyQueue writes_;
+  Port uplink_;
+  Port downlink_;
+  Cycle last_departure_ = 0;
+  int piece_bytes_;
+  Tick request_ticks_;
+  Tick write_ticks_;
+  Tick read_ticks_;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,196 @@
+#include "memory/load_store_unit.h"
+
+namespace warpsim {
+
+LoadStoreUnit::LoadStoreUnit(const Setup& setup, int sm)
+    : device_(setup.device),
+      planner_(device_, setup.launch, setup.ideals, sm, counters_),
+      l1_(device_.l1, setup.l1_bytes, counters_),
+      link_(device_, setup.map, L1Cache::miss_slots(device_.l1, setup.l1_bytes), setup.outboxes, counters_),
+      queues_(device_.sm.schedulers, {std::vector<Cycle>(device_.sm.load_store.queue)}),
+      warps_(device_.sm.max_warps),
+      lane_ticks_(duration_ticks(kWarpSize / device_.sm.load_store.lanes)),
+      operand_ticks_(duration_ticks(device_.sm.load_store.operand_interval)) {
+  for (std::size_t sectors = 0; sectors < transaction_ticks_.size(); ++sectors) {
+    const double transfer = l1_.exists() ? static_cast<double>(sectors * kSectorBytes) / device_.l1.bandwidth : 0;
+    transaction_ticks_[sectors] = duration_ticks(std::max(device_.sm.load_store.transaction_cycles, transfer));
+  }
+}
+
+LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, const Step& step, int warp_slot,
+                                            int scheduler, Cycle now) {
+  if (free_tickets_.empty()) {
+    free_tickets_.push_back(static_cast<Ticket>(accesses_.size()));
+    accesses_.emplace_back();
+  }
+  const Ticket ticket = free_tickets_.back();
+  free_tickets_.pop_back();
+
+  Access& access = accesses_[ticket];
+  const std::size_t earlier = transactions_.size();
+  access.plan = planner_.plan(instruction, step, warp_slot, transactions_);
+  access.transactions_left = static_cast<int>(transactions_.size() - earlier);
+  access.warp_slot = warp_slot;
+  access.scheduler = scheduler;
+  access.issued = now;
+  access.served = kNever;
+  access.done = access.service = 0;
+  access.first_read = -1;
+  access.needs = access.writes_before = 0;
+
+  SchedulerQueue& queue = queues_[scheduler];
+  access.operands_sent = to_cycle(queue.operands.reserve(to_ticks(now), access.plan.operands * operand_ticks_));
+  if (!queue.served.empty()) {
+    access.queue_place = queue.next;
+    queue.served[queue.next] = kNever;
+    if (++queue.next == static_cast<int>(queue.served.size())) queue.next = 0;
+  }
+  if (stalled_.empty() && serve(access)) return settle(ticket);
+  stalled_.push_back(ticket);
+  return {.ticket = ticket};
+}
+
+bool LoadStoreUnit::serve(Access& access) {
+  if (access.first_read < 0) access.first_read = link_.reads().sent();
+  for (; access.transactions_left > 0; --access.transactions_left, ++next_transaction_) {
+    if (!serve_transaction(access, transactions_[next_transaction_])) return false;
+  }
+  if (next_transaction_ == transactions_.size()) {
+    transactions_.clear();
+    next_transaction_ = 0;
+  }
+  access.end_read = link_.reads().sent();
+  if (access.end_read > access.first_read) access.needs = access.end_read;
+  if (access.plan.kind == RequestKind::fence && access.needs != 0) access.writes_before = link_.writes().sent();
+
+  const Tick rest = std::max(access.plan.bank_ticks, lane_ticks_ - access.service);
+  const Tick last_part = pipeline_.reserve(to_ticks(access.issued), rest);
+  access.served = std::max(access.operands_sent, to_cycle(access.service > 0 ? last_part - 1 : last_part));
+  access.done = std::max(access.done, access.served + std::max<Cycle>(1, access.plan.latency));
+  SchedulerQueue& queue = queues_[access.scheduler];
+  if (!queue.served.empty()) queue.served[access.queue_place] = access.served;
+  return true;
+}
+
+bool LoadStoreUnit::serve_transaction(Access& access, const Transaction& transaction) {
+  const RequestKind kind = access.plan.kind;
+  const bool cached = l1_.exists() && !access.plan.bypasses_l1;
+  const Tick duration = transaction_ticks_[count_sectors(transaction.sectors)];
+  const auto occupy_pipeline = [&](Cycle earliest) {
+    access.service += duration;
+    return to_cycle(pipeline_.reserve(to_ticks(earliest), duration));
+  };
+  const auto for_each_line = [&](auto visit) {
+    for_each_piece(transaction.sectors, device_.l1.line, [&](int, SectorMask sectors) {
+      visit(Transaction{transaction.block, transaction.words & words_of(sectors), sectors});
+    });
+  };
+
+  Sequence awaited = L1Cache::kNoRequest;
+  if (kind == RequestKind::read && cached && device_.l1.line == kBlockBytes && l1_.load_hit(transaction, awaited)) {
+    occupy_pipeline(access.issued);
+    access.plan.latency = std::max<Cycle>(access.plan.latency, device_.l1.latency);
+    join(access, awaited);
+    return true;
+  }
+
+  const Cycle accepted = link_.accepts_at(kind);
+  if (accepted >= kNever) return false;
+  const Cycle now = occupy_pipeline(std::max(access.issued, accepted));
+  if (kind == RequestKind::read && cached) {
+    access.plan.latency = std::max<Cycle>(access.plan.latency, device_.l1.latency);
+    for_each_line([&](const Transaction& part) {
+      if (device_.l1.line == kBlockBytes || !l1_.load_hit(part, awaited)) awaited = l1_.load_miss(part, link_, now);
+      join(access, awaited);
+    });
+    return true;
+  }
+  bool goes_out = true;
+  if (l1_.exists() && kind != RequestKind::read && kind != RequestKind::fence) {
+    for_each_line([&](const Transaction& part) {
+      if (kind == RequestKind::write && cached) {
+        goes_out = l1_.store(part, link_, now);
+      } else {
+        l1_.invalidate(part);
+      }
+    });
+  }
+  if (goes_out) {
+    const Cycle departure =
+        link_.send(kind, transaction.block, transaction.sectors, transaction.words, transaction.repeats, now);
+    access.done = std::max(access.done, departure + 1);
+  }
+  return true;
+}
+
+void LoadStoreUnit::join(Access& access, Sequence request) {
+  if (request == L1Cache::kNoRequest) return;
+  if (request < link_.reads().answered()) {
+    access.done = std::max(access.done, link_.reads().reply_time(request));
+  } else {
+    access.joined.push_back(request);
+    access.needs = std::max(access.needs, request + 1);
+  }
+}
+
+bool LoadStoreUnit::can_finish(const Access& access) const {
+  return access.needs <= link_.reads().answered() && access.writes_before <= link_.writes().answered();
+}
+
+Cycle LoadStoreUnit::finish(Access& access) {
+  Cycle done = access.done;
+  const ReplyQueue& reads = link_.reads();
+  for (Sequence request = access.first_read; request < access.end_read; ++request) {
+    done = std::max(done, reads.reply_time(request));
+  }
+  for (const Sequence request : access.joined) done = std::max(done, reads.reply_time(request));
+  access.joined.clear();
+  if (access.plan.kind == RequestKind::fence && access.end_read > access.first_read) {
+    done = std::max(done, link_.writes().latest_reply()) + device_.sm.load_store.fence_latency;
+  }
+  if (!access.plan.in_order) return done;
+  Cycle& last_done = warps_[access.warp_slot].last_done;
+  return last_done = std::max(last_done, done);
+}
+
+LoadStoreUnit::Report LoadStoreUnit::settle(Ticket ticket) {
+  Access& access = accesses_[ticket];
+  WarpOrder& warp = warps_[access.warp_slot];
+  if (access.plan.in_order) warp.needs = access.needs = std::max(access.needs, warp.needs);
+  if (!can_finish(access)) {
+    open_.push_back(ticket);
+    return {access.served, kNever, ticket};
+  }
+  free_tickets_.push_back(ticket);
+  return {access.served, finish(access), ticket};
+}
+
+const std::vector<LoadStoreUnit::Report>& LoadStoreUnit::update() {
+  reports_.clear();
+  link_.collect();
+  std::erase_if(open_, [&](Ticket ticket) {
+    if (!can_finish(accesses_[ticket])) return false;
+    reports_.push_back({kNever, finish(accesses_[ticket]), ticket});
+    free_tickets_.push_back(ticket);
+    return true;
+  });
+  for (; !stalled_.empty() && serve(accesses_[stalled_.front()]); stalled_.pop_front()) {
+    reports_.push_back(settle(stalled_.front()));
+  }
+  if (2 * next_transaction_ > transactions_.size()) {
+    transactions_.erase(transactions_.begin(), transactions_.begin() + std::exchange(next_transaction_, 0));
+  }
+  return reports_;
+}
+
+double LoadStoreUnit::busy_cycles(Cycle end) const {
+  double busiest = pipeline_.busy_cycles(end);
+  for (const SchedulerQueue& queue : queues_) busiest = std::max(busiest, queue.operands.busy_cycles(end));
+  return busiest;
+}
+
+double LoadStoreUnit::share_of_busy(Tick ticks, Cycle end) const {
+  return std::min(static_cast<double>(ticks) / (1 << kTickBits), pipeline_.busy_cycles(end));
+}
+
+}  // namespace warpsim

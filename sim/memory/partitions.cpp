@@ -1,0 +1,282 @@
+#include "memory/partitions.h"
+
+namespace warpsim {
+namespace {
+
+Cycle dram_share_of_latency(const Device& device) {
+  const L2Spec& l2 = device.l2;
+  // `dram.latency` is a mean over near and far addresses, and over the refresh period.
+  const double elsewhere = DramPartition::mean_refresh_delay(device.dram) +
+                           (l2.size > 0 ? l2.latency + l2.far_latency * (l2.halves - 1.0) / l2.halves : 0);
+  return std::max<Cycle>(l2.size > 0 ? 0 : 1, std::llround(device.dram.latency - elsewhere));
+}
+
+int share_of_ways(double share, int ways) { return std::max(1, static_cast<int>(std::lround(share * ways))); }
+
+bool is_partial(const CacheLine& line) { return (line.dirty & ~line.valid) != 0; }
+
+void record_store(CacheLine& line, const Request& request) {
+  line.written |= request.words;
+  line.valid |= whole_sectors(line.written);
+}
+
+}  // namespace
+
+MemoryPartitions::MemoryPartitions(const Device& device)
+    : device_(device),
+      spec_(device_.l2),
+      map_(device),
+      miss_latency_(dram_share_of_latency(device)),
+      read_ticks_(duration_ticks(kSectorBytes / spec_.slice_bandwidth)),
+      write_ticks_(duration_ticks(kSectorBytes / spec_.slice_write_bandwidth)),
+      link_ticks_(duration_ticks(kSectorBytes * spec_.slices / (spec_.halves * spec_.link_bandwidth))),
+      atomic_ticks_(duration_ticks(spec_.atomic_cycles)),
+      dirty_ways_(share_of_ways(spec_.dirty_share, spec_.ways)),
+      partial_ways_(share_of_ways(spec_.partial_share, spec_.ways)) {
+  // With no L2 there is still one slice, with no sets, for each partition's atomic unit.
+  const int slices = spec_.size > 0 ? spec_.slices : device.dram.partitions;
+  const auto sets = static_cast<int>(spec_.size / slices / spec_.line / spec_.ways);
+  slices_.reserve(slices);
+  for (int i = 0; i < slices; ++i) slices_.push_back({TagArray(spec_.size > 0 ? std::max(sets, 1) : 0, spec_.ways)});
+  begin_kernel(0);
+}
+
+Cycle MemoryPartitions::shortest_latency() const {
+  return spec_.size > 0 ? std::max<Cycle>(1, spec_.latency - spec_.latency_spread) : miss_latency_;
+}
+
+void MemoryPartitions::begin_kernel(Cycle previous_kernel_cycles) {
+  epoch_ += previous_kernel_cycles;
+  for (Slice& slice : slices_) {
+    slice.data = slice.atomics = slice.link = {};
+    slice.miss_slots.assign(spec_.misses_in_flight, 0);
+  }
+  dram_.clear();
+  for (int i = 0; i < device_.dram.partitions; ++i) dram_.emplace_back(device_, i);
+}
+
+void MemoryPartitions::empty_caches() {
+  for (Slice& slice : slices_) slice.tags.clear();
+}
+
+void MemoryPartitions::host_write(Address start, std::uint64_t bytes) {
+  if (spec_.size == 0) return;
+  const Address end = start + bytes;
+  const Address first = end - std::min<std::uint64_t>(bytes, spec_.size);  // the rest would be pushed out again
+  for (Address address = first - first % spec_.line; address < end; address += spec_.line) {
+    const std::uint32_t route = map_.route(address);
+    const int set = set_of(address, map_.home_slice(route));
+    for (int half = 0; half < spec_.halves; ++half) {
+      TagArray& tags = slices_[map_.near_slice(route, half)].tags;
+      if (map_.near_slice(route, half) == map_.home_slice(route)) {
+        tags.find_or_replace(set, address, [](const CacheLine&) {}) = {address, 0, 0, kAllSectors, 0, 0};
+      } else if (const int way = tags.find(set, address); way != TagArray::kAbsent) {
+        tags.line(set, way).valid = 0;
+      }
+    }
+  }
+}
+
+int MemoryPartitions::set_of(Address address, std::uint32_t home_slice) const {
+  return static_cast<int>(scatter(map_.within_slice(address) / spec_.line, slices_[0].tags.sets(), home_slice));
+}
+
+Cycle MemoryPartitions::distance(int sm, std::uint32_t slice) const {
+  const std::uint64_t choices = 2 * spec_.latency_spread + 1;
+  const auto offset = static_cast<Cycle>((mix_bits(std::uint64_t(sm) << 32 | slice) >> 32) * choices >> 32);
+  return std::max<Cycle>(1, spec_.latency - spec_.latency_spread + offset);
+}
+
+void MemoryPartitions::Visit::pass(Port& port, Tick duration) {
+  start = std::max(start, to_cycle(port.reserve(to_ticks(request.time), duration)));
+}
+
+int MemoryPartitions::locate(const Request& request, int sm) {
+  if (spec_.size == 0) return 0;
+  const std::uint32_t home = map_.home_slice(request.route);
+  const int set = set_of(request.address, home);
+  slices_[home].tags.prefetch(set);
+  slices_[map_.near_slice(request.route, half_of(sm))].tags.prefetch(set);
+  return set;
+}
+
+Cycle MemoryPartitions::serve(const Request& request, int sm, int set, MemoryCounters& counters) {
+  const std::uint32_t home = map_.home_slice(request.route);
+  const bool is_atomic = request.kind == RequestKind::atomic || request.kind == RequestKind::reduction;
+  if (request.kind == RequestKind::fence) return request.time + shortest_latency();
+  if (spec_.size == 0) {
+    Visit visit{request, counters, slices_[home], slices_[home], 0, request.time};
+    if (is_atomic) visit.pass(visit.home.atomics, (count_sectors(request.sectors) + request.repeats) * atomic_ticks_);
+    for (const bool is_write : {false, true}) {
+      if (!is_atomic && is_write != (request.kind == RequestKind::write)) continue;
+      visit.start =
+          std::max(visit.start, access_dram(request.address, request.sectors, is_write, request.time, counters));
+    }
+    return visit.start + miss_latency_;
+  }
+
+  const std::uint32_t near = map_.near_slice(request.route, half_of(sm));
+  Visit visit{request, counters, slices_[home], slices_[near], set, request.time};
+  const int bytes = count_sectors(request.sectors) * kSectorBytes;
+  if (awaits_reply(request.kind)) counters.l2_read_bytes += bytes;
+  if (request.kind != RequestKind::read) counters.l2_write_bytes += bytes;
+  const Cycle done = is_atomic ? update(visit) : request.kind == RequestKind::read ? read(visit) : write(visit);
+  return done + distance(sm, near);
+}
+
+Cycle MemoryPartitions::read(Visit& visit) {
+  const SectorMask wanted = visit.request.sectors;
+  visit.pass(visit.near.data, count_sectors(wanted) * read_ticks_);
+  CacheLine& line = line_for(visit, visit.near);
+  if (!visit.is_far()) return load_home(visit, line, wanted);
+
+  const SectorMask missing = wanted & ~line.valid;
+  visit.counters.l2_sectors += count_sectors(wanted);
+  visit.counters.l2_hit_sectors += count_sectors(wanted & line.valid);
+  Cycle ready = arrival_of(line, wanted);
+  if (missing != 0) {
+    visit.pass(visit.home.link, count_sectors(missing) * link_ticks_);
+    visit.pass(visit.home.data, count_sectors(missing) * read_ticks_);
+    const Cycle copied = load_home(visit, line_for(visit, visit.home), missing) + spec_.far_latency;
+    expect(line, missing, copied, visit.request.time);
+    ready = std::max(ready, copied);
+  }
+  return std::max(ready, visit.start);
+}
+
+Cycle MemoryPartitions::write(Visit& visit) {
+  const Request& request = visit.request;
+  const int sectors = count_sectors(request.sectors);
+  visit.counters.l2_sectors += sectors;
+  visit.counters.l2_hit_sectors += sectors;  // a write allocates without a fetch
+  visit.pass(visit.home.data, sectors * write_ticks_);
+  if (visit.is_far()) {
+    // Data going to the home slice travels in the direction that the near slice's own lines do.
+    visit.pass(visit.near.link, sectors * link_ticks_);
+    visit.pass(visit.near.data, sectors * write_ticks_);
+    record_store(line_for(visit, visit.near), request);
+  } else if (spec_.halves > 1) {
+    TagArray& copies = slices_[map_.near_slice(request.route, &visit.home < &slices_[slices_.size() / 2] ? 1 : 0)].tags;
+    const int way = copies.find(visit.set, request.address);
+    if (way != TagArray::kAbsent) copies.line(visit.set, way).valid &= ~request.sectors;
+  }
+  CacheLine& line = line_for(visit, visit.home);
+  const bool was_clean = line.dirty == 0;
+  const bool was_partial = is_partial(line);
+  record_store(line, request);
+  line.dirty |= request.sectors;
+  if (was_clean || (is_partial(line) && !was_partial)) limit_dirty_lines(visit);
+  return visit.start;
+}
+
+Cycle MemoryPartitions::update(Visit& visit) {
+  const Request& request = visit.request;
+  const int sectors = count_sectors(request.sectors);
+  visit.pass(visit.home.atomics, (sectors + request.repeats) * atomic_ticks_);
+  visit.start += to_cycle(request.repeats * atomic_ticks_);
+  visit.pass(visit.home.data, sectors * write_ticks_);
+  if (visit.is_far()) visit.pass(visit.near.link, sectors * link_ticks_);
+  CacheLine& line = line_for(visit, visit.home);
+  const Cycle ready = load_home(visit, line, request.sectors);
+  const bool was_clean = line.dirty == 0;
+  line.dirty |= request.sectors;
+  if (was_clean) limit_dirty_lines(visit);
+  return ready + (visit.is_far() && request.kind == RequestKind::atomic ? spec_.far_latency : 0);
+}
+
+CacheLine& MemoryPartitions::line_for(Visit& visit, Slice& slice) {
+  return slice.tags.find_or_replace(visit.set, visit.request.address,
+                                    [&](CacheLine& victim) { write_back(visit, slice, victim); });
+}
+
+Cycle MemoryPartitions::load_home(Visit& visit, CacheLine& line, SectorMask sectors) {
+  visit.counters.l2_sectors += count_sectors(sectors);
+  visit.counters.l2_hit_sectors += count_sectors(sectors & line.valid);
+  Cycle ready = std::max(visit.start, arrival_of(line, sectors));
+  if (const SectorMask missing = sectors & ~line.valid; missing != 0) {
+    const SectorMask fetched = widen(missing, std::min(device_.dram.fetch, spec_.line)) & ~line.valid;
+    ready = std::max({ready, visit.start + miss_latency_, fill(visit, visit.home, line, fetched)});
+  }
+  return ready;
+}
+
+Cycle MemoryPartitions::fill(Visit& visit, Slice& slice, CacheLine& line, SectorMask sectors) {
+  const Cycle now = visit.request.time;
+  Cycle unlimited = 0;
+  Cycle& slot =
+      slice.miss_slots.empty() ? unlimited : slice.miss_slots[slice.next_miss_slot++ % slice.miss_slots.size()];
+  const Cycle arrival = access_dram(line.address, sectors, false, std::max(now, slot), visit.counters) + miss_latency_;
+  slot = arrival;
+  visit.counters.l2_fill_bytes += count_sectors(sectors) * kSectorBytes;
+  expect(line, sectors, arrival, now);
+  return arrival;
+}
+
+void MemoryPartitions::write_back(Visit& visit, Slice& slice, CacheLine& line) {
+  if (line.dirty == 0) return;
+  // DRAM takes whole sectors, so the rest of a partly written one has to be read first.
+  if (is_partial(line)) fill(visit, slice, line, line.dirty & ~line.valid);
+  visit.counters.l2_writeback_bytes += count_sectors(line.dirty) * kSectorBytes;
+  const Cycle written = access_dram(line.address, line.dirty, true, visit.request.time, visit.counters);
+  // Holding up the write that needed the room is what slows the SMs to DRAM's pace.
+  if (visit.request.kind != RequestKind::read) visit.start = std::max(visit.start, written);
+  line.dirty = 0;
+}
+
+void MemoryPartitions::limit_dirty_lines(Visit& visit) {
+  if (dirty_ways_ >= spec_.ways && partial_ways_ >= spec_.ways) return;
+  struct Oldest {
+    CacheLine* line = nullptr;
+    int age = -1;
+    int count = 0;
+    void consider(CacheLine& candidate, int candidate_age) {
+      ++count;
+      if (candidate_age > age) line = &candidate, age = candidate_age;
+    }
+  } dirty, partial;
+  TagArray& tags = visit.home.tags;
+  for (int way = 0; way < spec_.ways; ++way) {
+    CacheLine& line = tags.line(visit.set, way);
+    if (!tags.occupied(visit.set, way) || line.dirty == 0) continue;
+    dirty.consider(line, tags.age(visit.set, way));
+    if (is_partial(line)) partial.consider(line, tags.age(visit.set, way));
+  }
+  if (partial.count > partial_ways_) fill(visit, visit.home, *partial.line, partial.line->dirty & ~partial.line->valid);
+  if (dirty.count > dirty_ways_) write_back(visit, visit.home, *dirty.line);
+}
+
+Cycle MemoryPartitions::access_dram(Address address, SectorMask sectors, bool is_write, Cycle arrival,
+                                    MemoryCounters& counters) {
+  return dram_[map_.partition(map_.route(address))].access(
+      map_.within_partition(address), count_sectors(sectors) * kSectorBytes, is_write, arrival, counters);
+}
+
+Cycle MemoryPartitions::arrival_of(const CacheLine& line, SectorMask sectors) const {
+  return (line.pending & sectors) != 0 ? line.fill - epoch_ : 0;
+}
+
+void MemoryPartitions::expect(CacheLine& line, SectorMask sectors, Cycle arrival, Cycle now) const {
+  if (line.fill <= now + epoch_) line.pending = 0;
+  line.pending |= sectors;
+  line.valid |= sectors;
+  line.fill = std::max(line.fill, arrival + epoch_);
+}
+
+Cycle MemoryPartitions::idle_at() const {
+  Cycle idle = 0;
+  for (const DramPartition& partition : dram_) idle = std::max(idle, partition.idle_at());
+  return idle;
+}
+
+MemoryPartitions::Load MemoryPartitions::load(Cycle end) const {
+  Load load;
+  for (const Slice& slice : slices_) {
+    load.slices.add(slice.data.busy_cycles(end));
+    load.links.add(slice.link.busy_cycles(end));
+    load.atomics.add(slice.atomics.busy_cycles(end));
+  }
+  for (const DramPartition& partition : dram_) load.dram.add(partition.busy_cycles(end));
+  return load;
+}
+
+}  // namespace warpsim

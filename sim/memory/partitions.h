@@ -1,0 +1,103 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "device/device.h"
+#include "memory/address_map.h"
+#include "memory/counters.h"
+#include "memory/dram.h"
+#include "memory/request.h"
+
+namespace warpsim {
+
+/// Everything on the far side of the interconnect: the L2 slices, the link between their halves, and DRAM.
+///
+/// A request reserves each unit on its path from the moment it left its SM, waits for the slowest, and then pays the
+/// path's idle latency. Requests of one address-map group must come in order of time; groups are independent.
+class MemoryPartitions {
+ public:
+  struct Load {
+    BusyTally slices;
+    BusyTally links;
+    BusyTally atomics;
+    BusyTally dram;
+  };
+
+  explicit MemoryPartitions(const Device& device);
+
+  [[nodiscard]] const AddressMap& map() const { return map_; }
+  /// No request is answered sooner than this after it leaves its SM.
+  [[nodiscard]] Cycle shortest_latency() const;
+
+  /// Restarts the clock. L2 keeps its contents.
+  void begin_kernel(Cycle previous_kernel_cycles);
+  void empty_caches();
+  /// Leaves in L2 what a copy from the host would.
+  void host_write(Address start, std::uint64_t bytes);
+
+  /// The L2 set of the request, whose tags the host starts to fetch.
+  int locate(const Request& request, int sm);
+  /// Returns when the SM can use the data, or learns that its write was accepted.
+  Cycle serve(const Request& request, int sm, int set, MemoryCounters& counters);
+
+  /// When the last access to DRAM, write-backs included, is off its bus.
+  [[nodiscard]] Cycle idle_at() const;
+  [[nodiscard]] Load load(Cycle end) const;
+
+ private:
+  struct alignas(64) Slice {
+    TagArray tags;
+    Port data;
+    Port atomics;
+    Port link;                      ///< Carries this slice's lines to and from the other half.
+    std::vector<Cycle> miss_slots;  ///< When each is free again; they are used in turn.
+    std::size_t next_miss_slot = 0;
+  };
+
+  /// One request on its way through.
+  struct Visit {
+    const Request& request;
+    MemoryCounters& counters;
+    Slice& home;
+    Slice& near;
+    int set;
+    Cycle start;  ///< When the busiest unit so far has served it.
+
+    [[nodiscard]] bool is_far() const { return &home != &near; }
+    void pass(Port& port, Tick duration);
+  };
+
+  [[nodiscard]] int set_of(Address address, std::uint32_t home_slice) const;
+  [[nodiscard]] int half_of(int sm) const { return sm % spec_.halves; }
+  [[nodiscard]] Cycle distance(int sm, std::uint32_t slice) const;
+
+  Cycle read(Visit& visit);
+  Cycle write(Visit& visit);
+  Cycle update(Visit& visit);
+  CacheLine& line_for(Visit& visit, Slice& slice);
+  /// When the home slice has `sectors`, fetching those that it lacks.
+  Cycle load_home(Visit& visit, CacheLine& line, SectorMask sectors);
+  Cycle fill(Visit& visit, Slice& slice, CacheLine& line, SectorMask sectors);
+  void write_back(Visit& visit, Slice& slice, CacheLine& line);
+  void limit_dirty_lines(Visit& visit);
+  Cycle access_dram(Address address, SectorMask sectors, bool is_write, Cycle arrival, MemoryCounters& counters);
+  [[nodiscard]] Cycle arrival_of(const CacheLine& line, SectorMask sectors) const;
+  void expect(CacheLine& line, SectorMask sectors, Cycle arrival, Cycle now) const;
+
+  Device device_;
+  const L2Spec& spec_;
+  AddressMap map_;
+  std::vector<Slice> slices_;
+  std::vector<DramPartition> dram_;
+  Cycle epoch_ = 0;     ///< Cycles of earlier kernels. Lines outlive a kernel, so their fill times include it.
+  Cycle miss_latency_;  ///< What DRAM adds to a hit in the home slice; with no L2, the whole latency.
+  Tick read_ticks_;
+  Tick write_ticks_;
+  Tick link_ticks_;
+  Tick atomic_ticks_;
+  int dirty_ways_;
+  int partial_ways_;
+};
+
+}  // namespace warpsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include "memory/sectors.h"
+
+namespace warpsim {
+
+enum class RequestKind : std::uint8_t {
+  read,
+  write,
+  atomic,     ///< Returns data.
+  reduction,  ///< An atomic that returns nothing.
+  fence,      ///< A round trip with no data.
+};
+
+constexpr bool awaits_reply(RequestKind kind) { return kind != RequestKind::write && kind != RequestKind::reduction; }
+
+/// What an SM sends to the memory partitions. It lies within one L2 line and one DRAM stripe.
+struct Request {
+  Address address = 0;
+  /// When it leaves the SM. Serving it changes this to when its data can be used, or its write is acknowledged.
+  Cycle time = 0;
+  std::uint32_t sequence = 0;  ///< Among its SM's reads, or among its writes.
+  WordMask words = 0;
+  std::uint32_t route = 0;  ///< From `AddressMap::route`.
+  SectorMask sectors = 0;
+  std::uint8_t repeats = 0;
+  RequestKind kind = RequestKind::read;
+};
+
+}  // namespace warpsim
