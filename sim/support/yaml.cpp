@@ -80,7 +80,11 @@ void YamlNode::allow_keys(const std::vector<std::string>& keys) const {
     if (entry.is_users_own()) continue;
     const std::string name = canonical_name(entry.key.text());
     if (std::find(keys.begin(), keys.end(), name) == keys.end()) {
-      entry.key.fail("unknown key " + in_quotes(entry.key.text()), suggest_name(name, keys));
+      const bool split_off = is_inline() && entry.value.is_empty() && !nearest_name(name, keys);
+      entry.key.fail("unknown key " + in_quotes(entry.key.text()),
+                     split_off ? "inside {...} YAML splits at commas and needs a space after each colon; put a value "
+                                 "that holds a comma in quotes"
+                               : suggest_name(name, keys));
     }
     static_cast<void>(find(name));  // refuses a second spelling
   }

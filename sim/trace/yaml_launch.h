@@ -28,6 +28,8 @@ struct ArrayDeclaration {
   std::optional<YamlNode> fill;  ///< As written.
 
   [[nodiscard]] std::int64_t bytes() const { return count * element_bytes(type); }
+  /// Puts it, aligned to its elements, after `used` bytes, which it adds itself to. Returns its offset.
+  std::int64_t append_to(std::int64_t& used) const;
 };
 
 /// What compiled code asks of an SM, which `resident_blocks` depends on.
