@@ -1,0 +1,1 @@
+warpsim_module(trace PUBLIC warpsim_kernel warpsim_device)

@@ -1,0 +1,1 @@
+warpsim_tests(trace warpsim_trace)
