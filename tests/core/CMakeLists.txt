@@ -1,0 +1,1 @@
+warpsim_tests(core warpsim_core)

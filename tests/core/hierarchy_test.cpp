@@ -1,0 +1,122 @@
+// The load-store unit, caches and DRAM as a kernel sees them, against closed forms.
+#include <gtest/gtest.h>
+
+#include "core/scripted_kernel.h"
+
+namespace warpsim {
+namespace {
+
+const std::string kCaches =
+    "coalescing: sectors\nl1: {size: 16 KiB, ways: 4, sector: 32, latency: 30, write_policy: through}\n"
+    "l2: {size: 256 KiB, slices: 2, latency: 200}\n";
+
+/// One warp goes round and round `lines` cache lines, each load needing the one before.
+ScriptedKernel chase(int lines) {
+  const auto next = [lines](ScriptedAccess access) { return Address(access.iteration % lines) * 128; };
+  return {1, 32, 2 * std::max(lines, 32), {ScriptLine("LDG.E").writes(1).reads(1).at(next)}};
+}
+
+/// Many warps stream through memory, with nothing to wait for.
+ScriptedKernel streaming(const char* opcode, int iterations = 40) {
+  const auto next = [](ScriptedAccess access) { return (access.iteration * 512 + access.thread) * 4; };
+  return {1, 512, iterations, {ScriptLine(opcode).at(next)}};
+}
+
+TEST(Hierarchy, EachLevelHasItsLatencyWhileTheDataFits) {
+  const Device device = textbook_with(kCaches);
+  EXPECT_EQ(cycles_per_iteration(device, chase(128)), 30);
+  EXPECT_EQ(cycles_per_iteration(device, chase(2048)), 200);
+  EXPECT_EQ(cycles_per_iteration(device, chase(4096)), 600);
+}
+
+TEST(Hierarchy, TwoHalvesKeepTheMeanLatencyAndCopyEachOthersLines) {
+  const Device device = textbook_with(kCaches + "l2.halves: 2\nl2.far_latency: 150");
+  EXPECT_EQ(cycles_per_iteration(device, chase(512)), 200);
+  EXPECT_EQ(cycles_per_iteration(device, chase(8192)), 600);
+}
+
+TEST(Hierarchy, WarpsThatMissOnOneLineShareOneRequest) {
+  const ScriptedKernel kernel(1, 256, 1, {ScriptLine("LDG.E").writes(1).at([](ScriptedAccess) { return 0; })});
+  const KernelResult result = run_on(textbook_with(kCaches), kernel);
+  EXPECT_EQ(result.memory.sm_read_bytes, 32);
+  EXPECT_EQ(result.warp_cycles, 8 * 600);
+}
+
+TEST(Hierarchy, MissesInFlightBoundTheRateByLittlesLaw) {
+  const Device device = textbook_with("coalescing: sectors\nl1.misses_in_flight: 8");
+  EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E")), 16 * 600 / 8, 1);
+}
+
+TEST(Hierarchy, TheLoadStoreLanesBoundTheRate) {
+  for (const int lanes : {8, 16, 48}) {
+    const Device device = textbook_with("sm.load_store.lanes: " + std::to_string(lanes));
+    EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E", 200)), 512.0 / lanes, 0.05);
+  }
+}
+
+TEST(Hierarchy, DramBandwidthBoundsReadsAndWrites) {
+  const Device device = textbook_with("clock: 1 GHz\ndram.bandwidth: 4 GB/s\ninterconnect.writes_in_flight: 256");
+  EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E")), 2048 / 4, 1);
+  EXPECT_NEAR(cycles_per_iteration(device, streaming("STG.E")), 2048 / 4, 1);
+}
+
+TEST(Hierarchy, AStrideOfAllPartitionsCampsOnOneUnlessAddressesAreHashed) {
+  const auto column = [](ScriptedAccess a) { return (a.iteration * 16 + a.thread / 32) * 2048 + a.thread % 32 * 4; };
+  const ScriptedKernel kernel(1, 512, 200, {ScriptLine("LDG.E").at(column)});
+  const std::string dram = "clock: 1 GHz\ndram: {bandwidth: 8 GB/s, partitions: 8, stripe: 256, mapping: ";
+  EXPECT_NEAR(cycles_per_iteration(textbook_with(dram + "striped}"), kernel), 2048, 1);
+  EXPECT_LT(cycles_per_iteration(textbook_with(dram + "hashed}"), kernel), 1.2 * 2048 / 8);
+}
+
+TEST(Hierarchy, OpeningARowTakesItsBankForTheRowCycle) {
+  const Device device =
+      textbook_with("coalescing: sectors\ndram: {bandwidth: 1000 GB/s, banks: 1, row: 1 KiB, row_cycle: 100}");
+  EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E")), 2 * 100, 1);
+}
+
+TEST(Hierarchy, OnlyPartlyWrittenSectorsAreReadBeforeTheyAreWrittenBack) {
+  const Device device = textbook_with(kCaches);
+  const MemoryCounters whole = run_on(device, streaming("STG.E", 256)).memory;
+  EXPECT_EQ(whole.dram_read_bytes, 0);
+  EXPECT_EQ(whole.dram_write_bytes, (512 - 256) * 1024);
+  const auto every_other = [](ScriptedAccess access) { return (access.iteration * 512 + access.thread) * 8; };
+  const MemoryCounters partial = run_on(device, {1, 512, 128, {ScriptLine("STG.E").at(every_other)}}).memory;
+  EXPECT_EQ(partial.dram_read_bytes, (512 - 256) * 1024);
+}
+
+TEST(Hierarchy, L2StaysWarmBetweenKernelsUnlessCachesAreCold) {
+  for (const bool cold : {false, true}) {
+    Simulator simulator(textbook_with(kCaches), {.cold_caches = cold});
+    ScriptedKernel kernel = streaming("LDG.E");
+    simulator.run(kernel);
+    EXPECT_EQ(simulator.run(kernel).memory.dram_read_bytes, cold ? 40 * 2048 : 0);
+  }
+}
+
+TEST(Hierarchy, FermiKeepsLocalStoresInL1AndSendsGlobalOnesOn) {
+  const auto written = [](const char* opcode) {
+    ScriptedKernel kernel(1, 32, 10, {ScriptLine(opcode).at([](ScriptedAccess) { return 0; })});
+    kernel.shape.local_bytes = 4;
+    return run_on(load_device("c2070"), kernel).memory.sm_write_bytes;
+  };
+  EXPECT_EQ(written("STL"), 0);
+  EXPECT_EQ(written("STG.E"), 10 * 32);
+}
+
+TEST(Hierarchy, AtomicsOnOneWordSerialise) {
+  const ScriptedKernel kernel(1, 64, 20, {ScriptLine("RED.E").at([](ScriptedAccess) { return 0; })});
+  EXPECT_NEAR(cycles_per_iteration(textbook_with(kCaches + "l2.atomic_cycles: 3"), kernel), 64 * 3, 1);
+}
+
+TEST(Hierarchy, AConstantLoadServesOneAddressAtATime) {
+  const Device device = textbook_with("sm.constant_cache: {latency: 20, interval: 2}");
+  const auto latency = [&](int addresses) {
+    const auto address = [addresses](ScriptedAccess access) { return access.thread % addresses * 4; };
+    return cycles_per_iteration(device, {1, 32, 10, {ScriptLine("LDC").writes(1).reads(1).at(address)}});
+  };
+  EXPECT_EQ(latency(1), 20);
+  EXPECT_EQ(latency(8), 20 + 7 * 2);
+}
+
+}  // namespace
+}  // namespace warpsim

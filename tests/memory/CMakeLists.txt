@@ -1,0 +1,1 @@
+warpsim_tests(memory warpsim_memory warpsim_device)
