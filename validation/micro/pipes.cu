@@ -25,7 +25,7 @@ PTX(ISETP_SEL, unsigned, "r", "{.reg .pred p; setp.gt.u32 p, %1, 77; selp.b32 %0
 PTX(VIADD_LOP3, unsigned, "r", "{.reg .b32 t; add.u32 t, %1, 77; xor.b32 %0, t, %2;}");
 PTX(IMAD, unsigned, "r", "mad.lo.u32 %0, %1, %1, 77;");
 PTX(IMAD_HI, unsigned, "r", "mul.hi.u32 %0, %1, %1;");
-PTX(IMAD_WIDE, Wide, "l", "{.reg .b32 l, h; mov.b64 {l, h}, %1; mad.wide.u32 %0, h, 77777, %2;}");
+OPERATION(IMAD_WIDE, Wide, return Wide(unsigned(x)) * unsigned(x) + x);
 PTX(IDP, unsigned, "r", "dp4a.u32.u32 %0, %1, %1, %2;");
 PTX(POPC, unsigned, "r", "popc.b32 %0, %1;");
 PTX(FLO, unsigned, "r", "bfind.u32 %0, %1;");
