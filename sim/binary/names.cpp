@@ -34,6 +34,8 @@ std::size_t last_brackets(const std::string& name, char open, char close) {
 std::string short_kernel_name(const std::string& symbol) {
   std::string name = demangled(symbol);
   name.resize(last_brackets(name, '(', ')'));
+  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = name.find(kAnonymous, at)) != std::string::npos;) name.erase(at, kAnonymous.size());
   return name.starts_with("void ") ? name.substr(5) : name;
 }
 

@@ -35,7 +35,7 @@ LaunchHeader read_cuda_header(const YamlNode& document, const Device& device, co
   if (!document.find("cuda")) {
     document.fail("this kernel is a trace, and others in the file are CUDA code", "keep the two in separate files");
   }
-  return read_launch_header(document, {"cuda", "args", "defines"}, device, overrides, demand);
+  return read_launch_header(document, {"cuda", "args", "defines", "cooperative"}, device, overrides, demand);
 }
 
 /// Only names and numbers are passed on, because nvcc hands its options to a shell.
@@ -130,6 +130,7 @@ class CudaLaunches final : public Workload {
         place(array, header);
       }
     }
+    const auto cooperative = document.find("cooperative");
     launch.request = {.kernel = kernel.name,
                       .display_name = binary::short_kernel_name(kernel.name),
                       .where = header.launch.where,
@@ -139,6 +140,7 @@ class CudaLaunches final : public Workload {
                       .arguments = pack_arguments(document, kernel, header, arrays_),
                       .registers = overrides.registers,
                       .grid_id = launches_.size() + 1,
+                      .cooperative = cooperative && cooperative->flag(),
                       // Standard output may be carrying JSON.
                       .print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }};
     launches_.push_back(std::move(launch));

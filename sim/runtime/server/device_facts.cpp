@@ -42,9 +42,11 @@ DeviceFacts facts_about(const Device& device) {
   set(Attribute::grid_y, 65535);
   set(Attribute::grid_z, 65535);
 
+  std::int64_t most_shared = device.shared.size - device.shared.reserved_per_block;
+  if (device.shared.max_per_block > 0) most_shared = std::min(most_shared, device.shared.max_per_block);
   set(Attribute::shared_per_sm, device.shared.size);
-  set(Attribute::shared_per_block, std::min(device.shared.max_per_block, kSharedWithoutOptIn));
-  set(Attribute::shared_per_block_opt_in, device.shared.max_per_block);
+  set(Attribute::shared_per_block, std::min(most_shared, kSharedWithoutOptIn));
+  set(Attribute::shared_per_block_opt_in, most_shared);
   set(Attribute::reserved_shared_per_block, device.shared.reserved_per_block);
   set(Attribute::caches_globals, device.l1.size > 0);
   set(Attribute::caches_locals, device.l1.size > 0);
