@@ -1,1 +1,1 @@
-warpsim_module(kernel PUBLIC warpsim_support)
+warpsim_module(kernel PUBLIC warpsim_device)

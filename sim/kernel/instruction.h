@@ -92,6 +92,7 @@ struct Instruction {
 
   void add_write(Register first, int count = 1) { writes.at(write_count++) = {first, static_cast<Register>(count)}; }
   void add_read(Register first, int count = 1) { reads.at(read_count++) = {first, static_cast<Register>(count)}; }
+  bool operator==(const Instruction&) const = default;
 };
 
 /// How reports show an instruction.

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "kernel/kernel.h"
+#include "kernel/overrides.h"
 
 namespace warpsim {
 
@@ -29,6 +30,7 @@ class Recorder {
 
 /// By its first bytes, whatever its name.
 bool is_recording(const std::filesystem::path& path);
-std::unique_ptr<Workload> open_recording(const std::filesystem::path& path, const Device& device);
+std::unique_ptr<Workload> open_recording(const std::filesystem::path& path, const Device& device,
+                                         const WorkloadOverrides& overrides = {});
 
 }  // namespace warpsim

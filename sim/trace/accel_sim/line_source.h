@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/error.h"
+#include "support/process.h"
+
+namespace warpsim::accel_sim {
+
+/// The lines of a plain or xz file, read a buffer at a time.
+class LineSource {
+ public:
+  /// This many bytes can be read past the end of any line, so that parsers can compare whole words.
+  static constexpr std::size_t kSlack = 512;
+
+  explicit LineSource(const std::filesystem::path& path);
+  ~LineSource();
+
+  /// The start of the current line, which ends in '\n'. Null at the end of the file.
+  const char* line() { return at_ < whole_lines_end_ || refill() ? at_ : nullptr; }
+  /// Moves on. `inside` points anywhere in the current line.
+  void next_from(const char* inside) {
+    // Most lines are left within a few characters of their end.
+    for (const char* const near = inside + 4; inside != near && *inside != '\n';) ++inside;
+    if (*inside != '\n') inside = static_cast<const char*>(std::memchr(inside, '\n', whole_lines_end_ - inside));
+    at_ = inside + 1;
+    ++number_;
+  }
+  /// The current line, without the white space around it.
+  [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] Location where() const;
+
+ private:
+  class Decompressor;
+
+  bool refill();
+  std::size_t read_plain(char* into, std::size_t most);
+
+  std::string name_;
+  FileDescriptor file_;
+  std::unique_ptr<Decompressor> xz_;
+  std::vector<char> buffer_;
+  const char* at_ = nullptr;
+  const char* whole_lines_end_ = nullptr;
+  const char* end_ = nullptr;
+  std::int64_t number_ = 1;
+};
+
+}  // namespace warpsim::accel_sim

@@ -1,0 +1,190 @@
+#include "trace/accel_sim/traced_instruction.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#include "kernel/opcodes.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace warpsim::accel_sim {
+namespace {
+
+struct RegisterFile {
+  std::string_view prefix;
+  Register first;
+  int size;  ///< The number after the last is the constant one: RZ, PT, URZ or UPT.
+};
+
+constexpr auto kRegisterFiles = std::to_array<RegisterFile>(
+    {{"R", 0, 255}, {"P", kFirstPredicate, 7}, {"UR", kFirstUniformRegister, 63}, {"UP", kFirstUniformPredicate, 7}});
+
+/// `count` registers from the named one if it is a general register. A constant gives an empty range.
+RegisterRange register_range(std::string_view name, int count) {
+  for (const RegisterFile& file : kRegisterFiles) {
+    if (!name.starts_with(file.prefix)) continue;
+    const std::string_view digits = name.substr(file.prefix.size());
+    if (digits == "Z" || digits == "T") return {};
+    unsigned number = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (error != std::errc() || end != digits.data() + digits.size() || number > 255) break;
+    const int left = file.size - static_cast<int>(number);
+    if (left <= 0) return {};
+    return {static_cast<Register>(file.first + number),
+            static_cast<std::uint16_t>(file.first == 0 ? std::min(count, left) : 1)};
+  }
+  throw BadField{"a register such as R4", name};
+}
+
+std::vector<std::string_view> read_register_names(Cursor& cursor, const char* what) {
+  const std::string_view field = cursor.peek();
+  const std::uint64_t count = cursor.decimal(what);
+  if (count > Instruction::kMaxReads) throw BadField{what, field};
+  std::vector<std::string_view> names(count);
+  for (std::string_view& name : names) name = cursor.word("a register such as R4");
+  return names;
+}
+
+class Opcode {
+ public:
+  explicit Opcode(std::string_view text) : parts_(split(text, '.')) {}
+
+  [[nodiscard]] std::string_view mnemonic() const { return parts_.front(); }
+  [[nodiscard]] std::string_view modifier(std::size_t i) const { return i + 1 < parts_.size() ? parts_[i + 1] : ""; }
+  template <class... Words>
+  [[nodiscard]] bool has(Words... modifiers) const {
+    return ((std::ranges::find(parts_, modifiers) != parts_.end()) || ...);
+  }
+  [[nodiscard]] bool is_warpgroup_mma() const { return mnemonic().ends_with("GMMA"); }
+
+  /// N of a warpgroup multiply's shape, as in HGMMA.64x128x16.
+  [[nodiscard]] int mma_columns() const {
+    const std::string_view shape = modifier(0);
+    int columns = 8;
+    if (shape.starts_with("64x")) std::from_chars(shape.data() + 3, shape.data() + shape.size(), columns);
+    return std::clamp(columns, 8, 256);
+  }
+
+ private:
+  std::vector<std::string_view> parts_;
+};
+
+/// Hopper's instructions that a trace says enough about to time them roughly, although we cannot execute them.
+bool classify_approximately(const Opcode& opcode, TracedInstruction& traced) {
+  Instruction& instruction = traced.instruction;
+  const std::string_view name = opcode.mnemonic();
+  if (opcode.is_warpgroup_mma()) {
+    instruction.operation = Operation::arithmetic;
+    instruction.pipe = Pipe::tensor;
+    instruction.passes = opcode.mma_columns() / 4;
+    traced.note =
+        "Warpgroup multiplies take their time on the tensor cores, but their shared-memory reads are left out.";
+    return true;
+  }
+  instruction.writes_global = name == "UTMASTG" || name == "UTMAREDG" || name == "UBLKRED";
+  if (!instruction.writes_global && name != "UTMALDG" && name != "UTMAPF" && name != "UBLKPF") return false;
+  instruction.operation = Operation::bulk_copy;
+  instruction.space = Space::global;
+  instruction.width = 16;
+  traced.note = "Tensor-map copies, reductions and prefetches are timed as contiguous copies from their first address.";
+  return true;
+}
+
+bool is_wide_type(std::string_view type) { return type == "F64" || type == "S64" || type == "U64" || type == "64"; }
+
+/// A trace names only the first register of a wide operand; the opcode gives the rest.
+struct OperandWidths {
+  int destination = 1;
+  int first_source = 1;
+  int other_sources = 1;
+};
+
+OperandWidths access_widths(const Opcode& opcode, const Instruction& instruction) {
+  const int data = instruction.matrices > 0 ? instruction.matrices : std::max(instruction.width / 4, 1);
+  return {data, opcode.has("E") && instruction.operation != Operation::async_copy ? 2 : 1,
+          instruction.operation == Operation::async_copy ? 2 : data};
+}
+
+OperandWidths conversion_widths(const Opcode& opcode) {
+  const std::string_view name = opcode.mnemonic();
+  const int real = opcode.has("F64") ? 2 : 1;
+  const int whole = opcode.has("S64", "U64") ? 2 : 1;
+  if (name == "I2F") return {real, whole};
+  if (name == "F2I") return {whole, real};
+  if (name == "F2F") return {opcode.modifier(0) == "F64" ? 2 : 1, is_wide_type(opcode.modifier(1)) ? 2 : 1};
+  return {real, real};
+}
+
+OperandWidths operand_widths(const Opcode& opcode, const Instruction& instruction) {
+  if (instruction.space != Space::none) return access_widths(opcode, instruction);
+  if (instruction.operation != Operation::arithmetic) return {};
+  if (opcode.is_warpgroup_mma()) return {opcode.mma_columns() / (opcode.has("F32", "S32") ? 2 : 4)};
+  if (instruction.pipe == Pipe::fp64) return {2, 2, 2};
+  if (instruction.pipe == Pipe::convert) return conversion_widths(opcode);
+  if (instruction.pipe == Pipe::tensor) {
+    const bool half_sums = opcode.mnemonic() == "HMMA" && !opcode.has("F32");
+    return {opcode.has("884", "8816", "8832") || half_sums ? 2 : 4, opcode.has("16816", "16832") ? 4 : 1};
+  }
+  return {opcode.has("WIDE") || (opcode.mnemonic() == "CS2R" && !opcode.has("32")) ? 2 : 1};
+}
+
+void add_operands(const std::vector<std::string_view>& destinations, const std::vector<std::string_view>& sources,
+                  const OperandWidths& widths, Instruction& instruction) {
+  for (const std::string_view name : destinations) {
+    const RegisterRange range = register_range(name, widths.destination);
+    if (range.count == 0) continue;
+    if (instruction.write_count == Instruction::kMaxWrites) throw BadField{"at most three destinations", name};
+    instruction.add_write(range.first, range.count);
+  }
+  int width = widths.first_source;
+  for (const std::string_view name : sources) {
+    const RegisterRange range = register_range(name, width);
+    if (name.starts_with('R')) width = widths.other_sources;
+    if (range.count > 0) instruction.add_read(range.first, range.count);
+  }
+}
+
+/// The trace lacks the control bits, but a wait for asynchronous copies always counts their groups.
+void read_copy_groups(Cursor& cursor, Instruction& instruction) {
+  if (instruction.operation == Operation::async_commit) instruction.control.write_counter = 0;
+  if (instruction.operation != Operation::counter_wait) return;
+  instruction.control.wait_counter = 0;
+  if (!cursor.at_end()) instruction.control.wait_count = std::min<std::uint64_t>(cursor.signed_decimal("a count"), 63);
+}
+
+}  // namespace
+
+TracedInstruction read_traced_instruction(Cursor& cursor) {
+  std::vector<std::string_view> operands = read_register_names(cursor, "the number of destination registers");
+  const std::string_view spelling = cursor.word("an opcode");
+  if (spelling[0] < 'A' || spelling[0] > 'Z') throw BadField{"an opcode", spelling};
+  const std::vector<std::string_view> sources = read_register_names(cursor, "the number of source registers");
+  const Opcode opcode(spelling);
+  if (opcode.is_warpgroup_mma()) cursor.decimal("the commit-group flag");
+
+  TracedInstruction traced;
+  Instruction& instruction = traced.instruction;
+  const std::string_view width = cursor.peek();
+  traced.has_addresses = cursor.decimal("the access width") != 0;
+  if (!classify_opcode(spelling, instruction) && !classify_approximately(opcode, traced)) {
+    throw Unsupported(fmt::format("the timing model has no instruction {}", in_quotes(spelling)));
+  }
+  if (!traced.has_addresses && instruction.operation == Operation::prefetch) instruction = {};
+  if (!traced.has_addresses && instruction.space != Space::none && instruction.space != Space::constant) {
+    throw BadField{"a width and addresses for this memory access", width};
+  }
+  traced.exits = opcode.mnemonic() == "EXIT";
+  add_operands(operands, sources, operand_widths(opcode, instruction), instruction);
+  if (!traced.has_addresses) read_copy_groups(cursor, instruction);
+
+  operands.insert(operands.end(), sources.begin(), sources.end());
+  std::ranges::replace(operands, "R255", "RZ");
+  traced.source.opcode = spelling;
+  traced.source.text = fmt::format("{}{}{}", spelling, operands.empty() ? "" : " ", fmt::join(operands, ", "));
+  return traced;
+}
+
+}  // namespace warpsim::accel_sim
