@@ -9,10 +9,11 @@ function(warpsim_compile_options target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# The library warpsim_NAME, from every .cpp under the calling folder. It may include only what it links.
+# The library warpsim_NAME, from every .cpp under the calling folder but main.cpp. It may include only what it links.
 function(warpsim_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(warpsim_${name} STATIC ${sources})
   target_include_directories(warpsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim>)
   target_link_libraries(warpsim_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})

@@ -3,13 +3,16 @@
 
 #include "cli/command.h"
 #include "core/simulator.h"
+#include "device/load.h"
 #include "kernel/overrides.h"
 #include "report/reports.h"
+#include "support/number_text.h"
 
 namespace warpsim::cli {
 
 /// --device, --set, --contexts, --resident-threads
 Options device_options();
+DeviceOverrides read_device_overrides(const Arguments& arguments);
 Device read_device(const Arguments& arguments);
 
 /// --param, --grid, --block, --registers
@@ -25,7 +28,7 @@ SimulationOptions read_simulation_options(const Arguments& arguments);
 Options report_options();
 ReportOptions read_report_options(const Arguments& arguments);
 
-/// "X", "X,Y" or "X,Y,Z"; `*` and `x` also separate.
-Dim3 parse_shape(const std::string& text, const Location& where);
+/// The file that an option names, checked now so that no long run ends in a file that cannot be written.
+std::optional<std::filesystem::path> read_output_path(const Arguments& arguments, const std::string& option);
 
 }  // namespace warpsim::cli

@@ -12,7 +12,10 @@ namespace warpsim::cli {
 /// Colour only at a terminal, and never under NO_COLOR or TERM=dumb.
 TextStyle terminal_style(int descriptor);
 
-/// From the first call on, SIGINT and SIGTERM set the returned flag. A second signal ends the process.
+/// "warpsim: LABEL: MESSAGE" on standard error.
+void print_error(std::string_view label, const std::string& message);
+
+/// From the first call on, SIGINT and SIGTERM set the returned flag. Another one a second later ends the process.
 const std::atomic<bool>& interrupt_flag();
 
 /// One self-erasing line on standard error, with an estimate of the time left. It shows only at a terminal, and

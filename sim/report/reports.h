@@ -6,6 +6,7 @@
 
 #include "core/result.h"
 #include "report/text_layout.h"
+#include "study/grid_fill.h"
 
 namespace warpsim {
 
@@ -16,12 +17,22 @@ struct ReportOptions {
   bool quiet = false;    ///< No text.
   int instructions = 8;  ///< How many of the most stalled instructions and source lines the text lists.
   TextStyle style;
+
+  [[nodiscard]] bool prints_text() const { return !quiet && json != "-"; }
 };
+
+/// Writes a file atomically, or to `out` if it is named "-".
+void write_output(const std::filesystem::path& path, std::string_view content, std::ostream& out);
 
 /// Prints the text report to `out` and writes every requested file, each atomically.
 void write_reports(const Result& result, const ReportOptions& options, std::ostream& out);
 
 std::string text_report(const Result& result, const TextStyle& style = {}, int instructions = 8);
 std::string json_report(const Result& result);
+
+/// The answer of `warpsim occupancy`.
+std::string text_report(const Device& device, const BlockDemand& demand, const Occupancy& occupancy,
+                        const std::optional<GridFill>& fill, const TextStyle& style);
+std::string json_report(const Device& device, const Occupancy& occupancy, const std::optional<GridFill>& fill);
 
 }  // namespace warpsim

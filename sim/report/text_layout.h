@@ -1,10 +1,11 @@
 // The pieces that terminal output is made of.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "support/number_text.h"
 
 namespace warpsim {
 
@@ -20,16 +21,6 @@ struct TextStyle {
   [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const;
 };
 
-/// 1234567 as "1,234,567".
-std::string grouped_digits(std::int64_t value);
-/// "1 block", "1,024 blocks".
-std::string counted(std::int64_t count, std::string_view noun);
-/// "48 KiB"
-std::string bytes_text(double bytes);
-/// "14.4 GB/s"
-std::string bandwidth_text(double bytes_per_second);
-/// "21.4 us"
-std::string duration_text(double nanoseconds);
 /// A bar of up to `cells` characters, for a share from 0 to 1.
 std::string share_bar(double share, int cells);
 /// Users' text with its control characters replaced, so that it cannot drive the terminal; cut to `most` characters.

@@ -1,0 +1,11 @@
+find_package(Boost REQUIRED COMPONENTS program_options)
+warpsim_module(cli PUBLIC warpsim_report PRIVATE warpsim_workload warpsim_runtime warpsim_binary Boost::program_options)
+
+add_executable(warpsim main.cpp)
+target_link_libraries(warpsim PRIVATE warpsim_cli fmt::fmt)
+target_compile_definitions(warpsim PRIVATE WARPSIM_VERSION="${PROJECT_VERSION}")
+warpsim_compile_options(warpsim)
+add_dependencies(warpsim warpsim_cudart)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/sim/sass/module.cpp)
+  target_link_options(warpsim PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
+endif()

@@ -1,0 +1,85 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/shared_options.h"
+#include "cli/terminal.h"
+#include "trace/recording.h"
+#include "workload/load.h"
+
+namespace warpsim::cli {
+namespace {
+
+/// Adds each launch to `result` as it ends, so that an error in a later one loses none.
+void run_launches(Workload& workload, SimulationOptions options, Recorder* recorder, Result& result) {
+  ProgressBar bar;
+  options.on_progress = [&](const Progress& progress) { bar.update(progress); };
+  Simulator simulator(result.device, options);
+  while (result.status == Status::finished) {
+    const std::unique_ptr<Kernel> kernel = workload.next();
+    if (!kernel) break;
+    result.kernels.push_back(simulator.run(recorder != nullptr ? recorder->begin_launch(*kernel) : *kernel));
+    result.status = result.kernels.back().status;
+    if (recorder != nullptr) recorder->end_launch(result.status == Status::finished);
+  }
+  if (recorder != nullptr && result.status == Status::finished) recorder->close();
+}
+
+/// Stands for what was left of the workload when it could not be read any further.
+void add_unstarted(Result& result, const std::filesystem::path& workload, Status status, const char* message) {
+  KernelResult& rest = result.kernels.emplace_back();
+  rest.name = workload.filename().string();
+  rest.status = result.status = status;
+  rest.message = message;
+}
+
+int run_workload(const Arguments& arguments) {
+  const std::filesystem::path path = arguments.operands.front();
+  Result result{read_device(arguments)};
+  const WorkloadOverrides overrides = read_workload_overrides(arguments);
+  const SimulationOptions options = read_simulation_options(arguments);
+  const ReportOptions reports = read_report_options(arguments);
+  std::optional<Recorder> recorder;
+  if (const auto file = read_output_path(arguments, "record")) recorder.emplace(*file, result.device);
+  try {
+    run_launches(*load_workload(path, result.device, overrides), options, recorder ? &*recorder : nullptr, result);
+  } catch (const Unsupported& refusal) {
+    add_unstarted(result, path, Status::unsupported, refusal.what());
+  } catch (const InputError& error) {
+    if (result.kernels.empty()) throw;
+    add_unstarted(result, path, Status::cannot_launch, error.what());
+  }
+  write_reports(result, reports, std::cout);
+  const bool already_seen = reports.prints_text() && isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
+  if (result.status != Status::finished && !already_seen) {
+    const bool refused = result.status == Status::cannot_launch;
+    print_error(refused ? "error" : kStatusNames[static_cast<int>(result.status)], result.kernels.back().message);
+  }
+  return exit_status(result.status);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      .name = "run",
+      .summary = "Simulate a trace, a CUDA launch or a recording",
+      .operands = {"WORKLOAD"},
+      .description =
+          "Simulate a workload and report its time, its bottleneck, occupancy, stalls and memory traffic. WORKLOAD is "
+          "a "
+          "YAML trace, a YAML launch of a CUDA kernel, a recording, or an Accel-Sim trace (kernelslist.g, its folder, "
+          "or "
+          "one kernel's file). Ctrl-C stops the run and reports what happened so far.",
+      .options = device_options() + workload_options() + simulation_options() + report_options() +
+                 Options{{"record", "FILE", "Also write a recording, which replays on any device"}},
+      .examples = {{"run traces/load-chain.yaml --device textbook --resident-threads 1024",
+                    "Do 1,024 threads hide 600 cycles of latency?"},
+                   {"run traces/random-access.yaml --set dram.latency=300 --json -", "Faster DRAM, for a script"},
+                   {"run vecadd/kernelslist.g --device a100", "A trace recorded on a real GPU"}},
+      .run = run_workload,
+  };
+}
+
+}  // namespace warpsim::cli

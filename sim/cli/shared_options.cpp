@@ -1,0 +1,115 @@
+#include "cli/shared_options.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/terminal.h"
+#include "support/files.h"
+#include "support/quantity.h"
+#include "support/text.h"
+
+namespace warpsim::cli {
+
+Options device_options() {
+  return {
+      {"device", "NAME|FILE",
+       fmt::format("A preset (see 'warpsim devices') or a device file. Default: {}", kDefaultDevice)},
+      {"set", "PATH=VALUE", "Override one device key, such as dram.latency=300. May repeat", true},
+      {"contexts", "N",
+       "Other hardware: N thread contexts per SM, with warp slots, block slots and registers to match"},
+      {"resident-threads", "N", "The same hardware, but admit at most N threads to an SM (whole blocks)"},
+  };
+}
+
+DeviceOverrides read_device_overrides(const Arguments& arguments) {
+  DeviceOverrides overrides;
+  for (const std::string& setting : arguments.all("set")) overrides.settings.push_back(parse_device_setting(setting));
+  overrides.contexts = arguments.integer("contexts", 1, kMaxContexts);
+  overrides.resident_threads = arguments.integer("resident-threads", 1, kMaxContexts);
+  return overrides;
+}
+
+Device read_device(const Arguments& arguments) {
+  return load_device(arguments.text("device").value_or(kDefaultDevice), read_device_overrides(arguments));
+}
+
+Options workload_options() {
+  return {
+      {"param", "NAME=VALUE", "Override one of the workload's params. May repeat", true},
+      {"grid", "X[,Y,Z]", "Override the number of blocks"},
+      {"block", "X[,Y,Z]", "Override the threads per block"},
+      {"registers", "N", "Count N registers per thread against occupancy, with the same instructions"},
+  };
+}
+
+WorkloadOverrides read_workload_overrides(const Arguments& arguments) {
+  WorkloadOverrides overrides;
+  for (const std::string& param : arguments.all("param")) {
+    const std::vector<std::string_view> parts = split(param, '=');
+    if (parts.size() != 2 || parts[0].empty()) {
+      throw InputError({"--param"}, fmt::format("{} is not NAME=VALUE", in_quotes(param)),
+                       "write, say, --param n=1024");
+    }
+    overrides.params[std::string(parts[0])] = parse_integer(parts[1], {fmt::format("--param {}", parts[0])});
+  }
+  if (const auto grid = arguments.text("grid")) overrides.grid = parse_shape(*grid, {"--grid"});
+  if (const auto block = arguments.text("block")) overrides.block = parse_shape(*block, {"--block"});
+  overrides.registers = arguments.integer("registers", 0, 1 << 16);
+  return overrides;
+}
+
+Options simulation_options() {
+  return {
+      {"cold-caches", "", "Empty the caches before each kernel, as Nsight Compute does"},
+      {"max-cycles", "N",
+       fmt::format("Stop a kernel there and report what happened so far. Default: {}",
+                   grouped_digits(kDefaultMaxCycles))},
+      {"threads", "N", "Host threads for one simulation; results do not depend on it. Default: 1"},
+  };
+}
+
+SimulationOptions read_simulation_options(const Arguments& arguments) {
+  SimulationOptions options;
+  options.cold_caches = arguments.has("cold-caches");
+  options.max_cycles = arguments.integer("max-cycles", 1, kNever / 2).value_or(kDefaultMaxCycles);
+  options.threads = static_cast<int>(arguments.integer("threads", 1, 1024).value_or(1));
+  options.interrupt = &interrupt_flag();
+  return options;
+}
+
+Options report_options() {
+  return {
+      {"json", "FILE", "Write the report as JSON; '-' makes standard output JSON and nothing else"},
+      {"instructions", "N",
+       fmt::format("List the N instructions and source lines that took most warp cycles. Default: {}",
+                   ReportOptions().instructions)},
+      {"quiet", "", "Print no text report"},
+  };
+}
+
+ReportOptions read_report_options(const Arguments& arguments) {
+  ReportOptions options;
+  options.json = read_output_path(arguments, "json");
+  options.quiet = arguments.has("quiet");
+  options.instructions = static_cast<int>(arguments.integer("instructions", 0).value_or(options.instructions));
+  options.style = terminal_style(STDOUT_FILENO);
+  return options;
+}
+
+std::optional<std::filesystem::path> read_output_path(const Arguments& arguments, const std::string& option) {
+  const std::optional<std::filesystem::path> path = arguments.text(option);
+  if (!path || (*path == "-" && option == "json")) return path;
+  const Location where{"--" + option};
+  if (*path == "-") throw InputError(where, "cannot go to standard output", "name a file");
+  std::error_code ignored;
+  for (const std::string& operand : arguments.operands) {
+    if (std::filesystem::is_regular_file(operand, ignored) && std::filesystem::equivalent(*path, operand, ignored)) {
+      throw InputError(where, fmt::format("would overwrite the input {}", in_quotes(operand)), "name another file");
+    }
+  }
+  // Opening a pipe and closing it again would end its reader.
+  if (!std::filesystem::is_other(*path, ignored)) AtomicFile{*path};
+  return path;
+}
+
+}  // namespace warpsim::cli

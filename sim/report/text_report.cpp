@@ -1,0 +1,339 @@
+// The report for people: the answer first, then occupancy, stalls and memory.
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <set>
+
+#include "report/reports.h"
+#include "report/source_lines.h"
+#include "report/stall_legend.h"
+#include "study/diagnosis.h"
+#include "study/fields.h"
+#include "study/figures.h"
+
+namespace warpsim {
+namespace {
+
+constexpr std::size_t kMostDetailedLaunches = 4;
+constexpr std::size_t kMostListedLaunches = 32;
+constexpr std::size_t kMostNameCharacters = 48;
+constexpr double kLeastShownShare = 0.005;
+constexpr int kShareBarCells = 20;
+
+constexpr std::array<const char*, kStatusNames.size()> kStatusHeadlines = {
+    "", "Deadlock", "Stopped at the cycle limit", "Cannot launch", "Fault", "Unsupported", "Interrupted"};
+
+/// Traces from real GPUs give mangled names.
+std::string readable_name(const std::string& name, std::size_t most) {
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+  return printable(plain ? plain.get() : name.c_str(), most);
+}
+
+std::string share_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string cycles_and_time(Cycle cycles, double ns) {
+  return fmt::format("{}, {}", counted(cycles, "cycle"), duration_text(ns));
+}
+
+/// The positions of the largest values, largest first and ties in order.
+std::vector<std::size_t> largest_first(const std::vector<std::int64_t>& values, std::size_t most) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return values[a] > values[b]; });
+  order.resize(std::min(most, order.size()));
+  return order;
+}
+
+std::string short_place(const std::string& file, int line) {
+  if (line <= 0) return "";
+  if (file.empty()) return fmt::format("line {}", line);
+  return fmt::format("{}:{}", printable(std::filesystem::path(file).filename().string(), 32), line);
+}
+
+class KernelText {
+ public:
+  KernelText(const KernelResult& kernel, const Device& device, const TextStyle& style)
+      : kernel_(kernel), device_(device), style_(style), diagnosis_(diagnose(kernel, device)) {}
+
+  [[nodiscard]] std::string render(const std::string& prefix, std::size_t instructions) const {
+    if (kernel_.warp_instructions == 0) return answer(prefix);
+    return answer(prefix) + occupancy() + stalls() + memory() + resources() + worst_lines(instructions) +
+           worst_instructions(instructions);
+  }
+
+ private:
+  [[nodiscard]] std::string section(const std::string& title, const TextTable& table) const {
+    return fmt::format("\n{}\n{}", style_.bold(title), table.render(style_));
+  }
+
+  [[nodiscard]] std::string answer(const std::string& prefix) const {
+    std::string headline = fmt::format("{}{} on {}", prefix, readable_name(kernel_.name, 200), printable(device_.name));
+    if (kernel_.cycles > 0) headline += ": " + cycles_and_time(kernel_.cycles, kernel_.ns);
+    std::string text = style_.bold(headline) + '\n';
+    if (kernel_.status != Status::finished) {
+      text += style_.error(kStatusHeadlines[static_cast<int>(kernel_.status)]) + '\n';
+      text += wrapped(kernel_.message, 1 << 20, 2);  // unbroken, so that paths and phrases can be searched for
+    }
+    if (kernel_.warp_instructions == 0 || kernel_.status == Status::deadlock) return text;
+    const char* label = kernel_.status == Status::finished ? "Bottleneck" : "Bottleneck so far";
+    return text + wrapped(fmt::format("{}: {}. {}", label, name_of(diagnosis_.bottleneck), diagnosis_.summary),
+                          style_.columns);
+  }
+
+  [[nodiscard]] std::string occupancy() const {
+    const Occupancy& limit = kernel_.occupancy;
+    TextTable table("ll");
+    table.add(
+        {"launch", fmt::format("grid {}, block {}, {} per thread, {} shared per block", shape_text(kernel_.grid),
+                               shape_text(kernel_.block), counted(kernel_.demand.registers_per_thread, "register"),
+                               bytes_text(kernel_.demand.shared_bytes))});
+    table.add({"theoretical", fmt::format("{}: {}, {}, {} per SM; limited by {}", share_text(limit.occupancy_pct / 100),
+                                          counted(limit.blocks_per_sm, "block"), counted(limit.warps_per_sm, "warp"),
+                                          counted(limit.threads_per_sm, "thread"), fmt::join(limit.limited_by, ", "))});
+    table.add({"achieved", fmt::format("{} on {} of {}", share_text(kernel_.achieved_occupancy_pct / 100),
+                                       kernel_.sms_used, counted(device_.sm.count, "SM"))});
+    table.add({"started", fmt::format("{} of {}, {} of {}", grouped_digits(kernel_.blocks_started),
+                                      counted(kernel_.grid.count(), "block"), grouped_digits(kernel_.threads_started),
+                                      counted(kernel_.grid.count() * kernel_.block.count(), "thread"))});
+    table.add({"issued", fmt::format("{}; per cycle, {:.2f} thread instructions and {:.2f} thread loads",
+                                     counted(kernel_.warp_instructions, "warp instruction"),
+                                     ratio(kernel_.thread_instructions, kernel_.cycles),
+                                     ratio(kernel_.memory.thread_loads, kernel_.cycles))});
+    return section("Occupancy", table);
+  }
+
+  [[nodiscard]] std::string stalls() const {
+    TextTable table("lrrll", {"reason", "cycles per issue", "share", "", "meaning"});
+    for (const std::size_t reason : largest_first({kernel_.stalls.begin(), kernel_.stalls.end()}, kStallCount)) {
+      const double share = ratio(kernel_.stalls[reason], kernel_.warp_cycles);
+      if (share < kLeastShownShare) break;
+      table.add({kStallNames[reason], fmt::format("{:.2f}", stall_per_issue(kernel_, static_cast<Stall>(reason))),
+                 share_text(share), share_bar(share, kShareBarCells), kStallLooks[reason].meaning});
+    }
+    return section("Stalls", table);
+  }
+
+  [[nodiscard]] std::string memory() const {
+    const MemoryCounters& counters = kernel_.memory;
+    std::vector<std::vector<std::string>> rows;
+    const auto add_global = [&](const char* name, std::int64_t requests, std::int64_t moves, std::int64_t sectors) {
+      if (requests == 0) return;
+      rows.push_back(
+          {name, fmt::format("{}, {}, {} ({:.1f} per request)", counted(requests, "request"),
+                             counted(moves, "transaction"), counted(sectors, "sector"), ratio(sectors, requests))});
+    };
+    const auto add_cache = [&](const char* name, std::int64_t hits, std::int64_t sectors) {
+      if (sectors == 0) return;
+      rows.push_back({name, fmt::format("{} of {} hit", share_text(ratio(hits, sectors)), counted(sectors, "sector"))});
+    };
+    add_global("global loads", counters.global_load_requests, counters.global_load_transactions,
+               counters.global_load_sectors);
+    add_global("global stores", counters.global_store_requests, counters.global_store_transactions,
+               counters.global_store_sectors);
+    if (counters.global_atomic_sectors > 0) {
+      rows.push_back({"global atomics", counted(counters.global_atomic_sectors, "sector")});
+    }
+    if (counters.local_load_sectors + counters.local_store_sectors > 0) {
+      rows.push_back({"local", fmt::format("{} loaded, {} stored", counted(counters.local_load_sectors, "sector"),
+                                           grouped_digits(counters.local_store_sectors))});
+    }
+    const std::int64_t passes =
+        counters.shared_load_wavefronts + counters.shared_store_wavefronts + counters.shared_atomic_wavefronts;
+    if (passes > 0) {
+      rows.push_back({"shared", fmt::format("{}, {} of them from bank conflicts", counted(passes, "wavefront"),
+                                            share_text(conflict_share(kernel_)))});
+    }
+    add_cache("L1", counters.l1_hit_sectors, counters.l1_sectors);
+    add_cache("L2", counters.l2_hit_sectors, counters.l2_sectors);
+    if (counters.dram_read_bytes + counters.dram_write_bytes > 0) rows.push_back({"DRAM", dram()});
+    if (counters.miss_requests > 0) {
+      rows.push_back({"latency", fmt::format("{:.0f} cycles on average, for reads that left an SM",
+                                             ratio(counters.miss_cycles, counters.miss_requests))});
+    }
+    TextTable table("ll");
+    for (const auto& row : rows) table.add(row);
+    return rows.empty() ? "" : section("Memory", table);
+  }
+
+  [[nodiscard]] std::string dram() const {
+    const MemoryCounters& counters = kernel_.memory;
+    const double rate = 1e9 * ratio(counters.dram_read_bytes + counters.dram_write_bytes, kernel_.ns);
+    std::string text = fmt::format("{} read, {} written: {}", bytes_text(counters.dram_read_bytes),
+                                   bytes_text(counters.dram_write_bytes), bandwidth_text(rate));
+    if (device_.dram.bandwidth == kUnlimited) return text;
+    return fmt::format("{}, {} of the pin rate", text, share_text(rate / device_.dram.bandwidth));
+  }
+
+  [[nodiscard]] std::string resources() const {
+    constexpr std::size_t kShown = 4;
+    TextTable table("lrl");
+    for (std::size_t i = 0; i < std::min(kShown, diagnosis_.resources.size()); ++i) {
+      const ResourceUse& use = diagnosis_.resources[i];
+      table.add({use.label, share_text(use.share), share_bar(use.share, kShareBarCells)});
+    }
+    return diagnosis_.resources.empty() ? "" : section("Busiest resources, against their peak", table);
+  }
+
+  /// `describe` gives the two cells that say which instruction or line a row is.
+  template <class Profile, class Describe>
+  [[nodiscard]] std::string worst(const std::string& title, const std::vector<Profile>& profiles, std::size_t most,
+                                  Describe describe) const {
+    if (profiles.empty() || most == 0) return "";
+    std::vector<std::int64_t> totals;
+    totals.reserve(profiles.size());
+    for (const Profile& profile : profiles) totals.push_back(total_cycles(profile.stalls));
+    TextTable table("rrlll", {"share", "issues", "mostly", "where"});
+    for (const std::size_t i : largest_first(totals, most)) {
+      const StallCycles& stalls = profiles[i].stalls;
+      const auto [where, what] = describe(profiles[i]);
+      table.add({share_text(ratio(totals[i], kernel_.warp_cycles)), grouped_digits(issue_count(stalls)),
+                 kStallNames[std::max_element(stalls.begin(), stalls.end()) - stalls.begin()], where, what});
+    }
+    return section(title, table);
+  }
+
+  [[nodiscard]] std::string worst_instructions(std::size_t most) const {
+    return worst("Warp cycles by instruction", kernel_.instructions, most, [](const InstructionProfile& profile) {
+      const InstructionSource& source = profile.source;
+      std::string where = short_place(source.file, source.line);
+      if (!source.opcode.empty()) where = fmt::format("{:04x} {}", source.pc, where);
+      return std::pair(where, printable(source.text, 60));
+    });
+  }
+
+  /// A YAML trace has one instruction to a line, so its lines would say nothing new.
+  [[nodiscard]] std::string worst_lines(std::size_t most) const {
+    if (kernel_.instructions.empty() || kernel_.instructions.front().source.opcode.empty()) return "";
+    return worst("Warp cycles by source line", stalls_by_line(kernel_), most, [](const LineProfile& profile) {
+      return std::pair(short_place(profile.file, profile.line), std::string());
+    });
+  }
+
+  const KernelResult& kernel_;
+  const Device& device_;
+  const TextStyle& style_;
+  Diagnosis diagnosis_;
+};
+
+/// One launch, or all the launches of one kernel.
+struct LaunchGroup {
+  std::size_t slowest = 0;
+  std::int64_t launches = 0;
+  Cycle cycles = 0;
+  double ns = 0;
+
+  void add(const Result& result, std::size_t launch) {
+    const KernelResult& kernel = result.kernels[launch];
+    if (launches++ == 0 || kernel.cycles > result.kernels[slowest].cycles) slowest = launch;
+    cycles += kernel.cycles;
+    ns += kernel.ns;
+  }
+};
+
+/// Those that took longest first.
+std::vector<LaunchGroup> group_by_kernel(const Result& result) {
+  std::map<std::string, LaunchGroup> by_name;
+  for (std::size_t i = 0; i < result.kernels.size(); ++i) by_name[result.kernels[i].name].add(result, i);
+  std::vector<LaunchGroup> groups;
+  groups.reserve(by_name.size());
+  for (const auto& [name, group] : by_name) groups.push_back(group);
+  std::stable_sort(groups.begin(), groups.end(), [](const auto& a, const auto& b) { return a.cycles > b.cycles; });
+  return groups;
+}
+
+std::string launch_overview(const Result& result, const TextStyle& style) {
+  const bool each = result.kernels.size() <= kMostListedLaunches;
+  LaunchGroup all;
+  std::vector<LaunchGroup> rows = each ? std::vector<LaunchGroup>(result.kernels.size()) : group_by_kernel(result);
+  for (std::size_t i = 0; i < result.kernels.size(); ++i) {
+    all.add(result, i);
+    if (each) rows[i].add(result, i);
+  }
+  TextTable table("rlrrrl", {each ? "launch" : "launches", "kernel", "cycles", "time", "share", "bottleneck"});
+  for (const LaunchGroup& row : rows) {
+    const KernelResult& kernel = result.kernels[row.slowest];
+    table.add({grouped_digits(each ? row.slowest + 1 : row.launches), readable_name(kernel.name, kMostNameCharacters),
+               grouped_digits(row.cycles), duration_text(row.ns), share_text(ratio(row.cycles, all.cycles)),
+               kernel.status == Status::finished ? name_of(diagnose(kernel, result.device).bottleneck)
+                                                 : kStatusNames[static_cast<int>(kernel.status)]});
+  }
+  return style.bold(fmt::format("{} on {}: {}", counted(all.launches, "launch"), printable(result.device.name),
+                                cycles_and_time(all.cycles, all.ns))) +
+         '\n' + table.render(style);
+}
+
+/// Every launch if there are few; else the slowest of each costly kernel, and one that did not finish.
+std::set<std::size_t> launches_to_detail(const Result& result) {
+  std::set<std::size_t> chosen;
+  if (result.kernels.size() <= kMostDetailedLaunches) {
+    while (chosen.size() < result.kernels.size()) chosen.insert(chosen.size());
+    return chosen;
+  }
+  if (result.kernels.back().status != Status::finished) chosen.insert(result.kernels.size() - 1);
+  for (const LaunchGroup& group : group_by_kernel(result)) {
+    if (chosen.size() < kMostDetailedLaunches) chosen.insert(group.slowest);
+  }
+  return chosen;
+}
+
+std::string notes_text(const Result& result, const TextStyle& style) {
+  std::set<std::string> seen;
+  std::string text;
+  const auto add = [&](const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) {
+      if (seen.insert(note).second) text += wrapped(note, style.columns, 4).replace(0, 3, "  -");
+    }
+  };
+  add(result.device.notes);
+  for (const KernelResult& kernel : result.kernels) add(kernel.notes);
+  return text.empty() ? "" : fmt::format("\n{}\n{}", style.warning("Notes"), text);
+}
+
+}  // namespace
+
+std::string text_report(const Result& result, const TextStyle& style, int instructions) {
+  if (result.kernels.empty()) return "No kernel was timed.\n" + notes_text(result, style);
+  const bool several = result.kernels.size() > 1;
+  std::string text = several ? launch_overview(result, style) : "";
+  for (const std::size_t launch : launches_to_detail(result)) {
+    if (several) text += '\n';
+    text += KernelText(result.kernels[launch], result.device, style)
+                .render(several ? fmt::format("Launch {}, ", launch + 1) : "", instructions);
+  }
+  return text + notes_text(result, style);
+}
+
+std::string text_report(const Device& device, const BlockDemand& demand, const Occupancy& occupancy,
+                        const std::optional<GridFill>& fill, const TextStyle& style) {
+  std::string text =
+      style.bold(fmt::format("{} occupancy on {}: {}, {}, {} per SM", share_text(occupancy.occupancy_pct / 100),
+                             printable(device.name), counted(occupancy.blocks_per_sm, "block"),
+                             counted(occupancy.warps_per_sm, "warp"), counted(occupancy.threads_per_sm, "thread"))) +
+      '\n';
+  TextTable table("ll");
+  table.add({"block", fmt::format("{}, {} each, {} shared", counted(demand.threads, "thread"),
+                                  counted(demand.registers_per_thread, "register"), bytes_text(demand.shared_bytes))});
+  table.add({"limited by", fmt::format("{}", fmt::join(occupancy.limited_by, ", "))});
+  if (occupancy.blocks_per_sm == 0) {
+    table.add({"cannot launch", occupancy.refusal});
+    return text + table.render(style);
+  }
+  table.add({"whole chip",
+             fmt::format("{} to fill {}", counted(std::int64_t{occupancy.blocks_per_sm} * device.sm.count, "block"),
+                         counted(device.sm.count, "SM"))});
+  if (fill) {
+    table.add({"this grid",
+               fmt::format("{:.2f} waves; at most {} occupancy, on {} of {}", fill->waves,
+                           share_text(fill->occupancy_pct / 100), fill->sms_used, counted(device.sm.count, "SM"))});
+  }
+  return text + table.render(style);
+}
+
+}  // namespace warpsim

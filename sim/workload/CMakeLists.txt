@@ -1,0 +1,1 @@
+warpsim_module(workload PUBLIC warpsim_trace PRIVATE warpsim_binary warpsim_sass)
