@@ -19,8 +19,8 @@ def summarise(runs: list[Row]) -> Row:
     return {name: str(round(value)) for name, value in medians.items()} | {"spread_pct": f"{spread:.1f}"}
 
 
-def measure(program: Path, timer: Profiler | EventTimer, repeats: int) -> tuple[list[Row], list[Row]]:
-    """The launches of a program's cases, and those of the empty kernel that comes before each case."""
+def measure(program: Path, timer: Profiler | EventTimer, repeats: int) -> list[Row]:
+    """The launches of a program's cases, each with the cost of the empty kernel that comes before every case."""
     cases = iter(line.split() for line in run([program, "--all"]).stdout.splitlines())
     timings = [timer.timings(program) for _ in range(repeats)]
     rows: list[Row] = []
@@ -32,7 +32,7 @@ def measure(program: Path, timer: Profiler | EventTimer, repeats: int) -> tuple[
         else:
             row = {"program": program.name, "case": case, "launch": str(len(rows) - first), "checksum": checksum}
             rows.append(row | summarise(runs) | {key: value for key, value in counters.items() if key not in TIMING})
-    return rows, markers
+    return [row | {"empty_kernel_cycles": summarise(markers)["cycles"]} for row in rows]
 
 
 def choose_timer(method: str, work: Path, architecture: str) -> Profiler | EventTimer:
@@ -56,13 +56,11 @@ def main() -> int:
         timer.build([PROGRAMS / f"{program}.cu" for name in sets for program in SETS[name]], work, architecture)
         for name in sets:
             say(f"Measuring the {name} set with {timer.method}")
-            parts = [measure(work / program, timer, options.repeats) for program in SETS[name]]
-            rows = [row for part, _ in parts for row in part]
+            rows = [row for program in SETS[name] for row in measure(work / program, timer, options.repeats)]
             longest = max(rows, key=lambda row: float(row["ns"]))
             head = facts | {
                 "measured_sm_clock": f"{1000 * float(longest['cycles']) / float(longest['ns']):.0f} MHz",
                 "method": f"{timer.method}, median of {options.repeats} runs",
-                "empty_kernel_cycles": summarise([row for _, markers in parts for row in markers])["cycles"],
             }
             Measurements(head, rows).write(options.folder / f"{name}.csv")
     return 0

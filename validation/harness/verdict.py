@@ -1,0 +1,77 @@
+"""Printing a score, and holding it to its tolerance."""
+
+from dataclasses import dataclass
+
+from harness.scoring import Launch, Score
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """Absolute cycle error, in per cent."""
+
+    mean: float
+    worst: float
+
+
+def tolerance_of(set_name: str, device: str) -> Tolerance:
+    if set_name == "reference":
+        return Tolerance(6, 25) if device == "h100" else Tolerance(8, 30)
+    return {"applications": Tolerance(10, 35), "published": Tolerance(30, 100)}.get(set_name, Tolerance(15, 40))
+
+
+def _columns(rows: list[list[str]], alignment: str) -> str:
+    widths = [max(len(row[i]) for row in rows) for i in range(len(alignment))]
+    lines = ("  ".join(map(format, row, map("{}{}".format, alignment, widths))).rstrip() for row in rows)
+    return "\n".join(lines)
+
+
+def _cells(launch: Launch) -> list[str]:
+    measured, simulated = launch.both("top_stall")
+    on_card, modelled = (float(value or 0) for value in launch.both("dram_read_bytes"))
+    return [
+        launch.name,
+        f"{launch.measured:,.0f}",
+        f"{launch.simulated:,.0f}",
+        f"{launch.error:+.1f}%",
+        f"{100 * (modelled / on_card - 1):+.0f}%" if on_card > 1e6 else "",
+        launch.row["bottleneck"],
+        measured if measured == simulated else f"{measured}, simulated {simulated}",
+    ]
+
+
+def describe(score: Score) -> str:
+    headings = ["Case", "Measured", "Simulated", "Error", "DRAM reads", "Bottleneck", "Largest stall"]
+    lines = [_columns([headings, *map(_cells, score.launches)], "<>>>><<"), ""]
+    lines.append(
+        f"{len(score.launches)} launches: mean error {score.mean:.1f}%, median {score.median:.1f}%, "
+        f"worst {score.worst.error:+.1f}% ({score.worst.name}), correlation {score.correlation:.4f}"
+    )
+    if offsets := sorted({int(launch.row["host_offset"]) for launch in score.launches} - {0}):
+        lines.append(
+            f"The measured empty kernel moves simulated cycles by {offsets[0]:+} to {offsets[-1]:+}; "
+            f"without that the mean error is {score.mean_without_offset:.1f}%"
+        )
+    for agreement in score.agreements():
+        misses = ", ".join(agreement.misses[:12] + ["..."] * (len(agreement.misses) > 12))
+        lines.append(f"{agreement.title}: {agreement.text}" + (f" (not {misses})" if misses else ""))
+    for sweep in score.sweeps():
+        measured, simulated = (sweep.warps[knee] for knee in sweep.knees())
+        lines.append(f"  {sweep.name} nears its peak at {measured} warps; simulated, {simulated}")
+    return "\n".join(lines)
+
+
+def complaints(score: Score, tolerance: Tolerance, set_name: str, whole_set: bool) -> list[str]:
+    """Why the score fails. Stalls, DRAM bytes and knees are required of the whole reference set alone."""
+    found = [f"{name} did not run" for name in score.failures]
+    if not score.launches:
+        return found
+    if score.mean > tolerance.mean:
+        found.append(f"the mean error, {score.mean:.1f}%, is over {tolerance.mean:g}%")
+    if abs(score.worst.error) > tolerance.worst:
+        found.append(f"{score.worst.name} is off by {score.worst.error:+.1f}%, which is over {tolerance.worst:g}%")
+    for agreement in score.agreements():
+        if not agreement.passes and (agreement.title == "Checksums" or (whole_set and set_name == "reference")):
+            found.append(f"{agreement.title}: {agreement.text}")
+    if set_name == "published":
+        found += [f"the card has {pair}" for pair in score.inversions()]
+    return found
