@@ -10,6 +10,7 @@ params:
 grid: [n / 32, n / 32]
 block: [32, 8]
 registers: 12
+shared: 32   # on compute capability 1.x, kernel arguments are kept in shared memory
 arrays:
   from: {type: f32, count: n * n}
   to: {type: f32, count: n * n}

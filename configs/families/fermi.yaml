@@ -55,7 +55,7 @@ interconnect:
   request_cycles: 2                     # one per core clock; estimate
   read_bandwidth: 16 B/cycle            # 32 bytes per core clock; estimate
   write_bandwidth: 16 B/cycle
-  writes_in_flight: 64                  # estimate
+  writes_in_flight: 256                 # fitted to the copy at two warps per SM of [V10]
 l2:
   size: 768 KiB                         # [GMB] [GS]
   ways: 8                               # [GS]

@@ -58,7 +58,7 @@ dram:
   row_cycle: 43.75 ns                   # 35 clocks at 800 MHz [GS]
   activate_interval: 10 ns              # 8 clocks at 800 MHz [GS]
   turnaround: 20 ns                     # estimate
-  write_batch: 16                       # estimate
+  write_batch: 8                        # fitted to the plain copy of [TR]
 launch:
   overhead: 4 us                        # estimate
   block_interval: 8                     # estimate

@@ -97,6 +97,10 @@ TEST(YamlProgram, IndexedNamesAreSeparateValuesOfOneInstruction) {
   }
 }
 
+TEST(YamlProgram, CodeThatParamsSwitchOffMayReadBeyondAName) {
+  EXPECT_THAT(masks_of("- v[0] = fadd\n- if: 0\n  then:\n  - fadd v[1]"), ElementsAre(kAllLanes));
+}
+
 TEST(YamlProgram, AnInstructionTakesManySources) {
   std::string statements;
   std::string sum = "- fadd 1.5";

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 #include "support/text.h"
 #include "trace/yaml/parser.h"
@@ -134,6 +135,12 @@ class Compiler {
     forget_names_from(outer_names);
   }
 
+  void add_body(const YamlNode& statements, bool can_run) {
+    const bool outer = std::exchange(can_issue_, can_issue_ && can_run);
+    add_statements(statements);
+    can_issue_ = outer;
+  }
+
   void add_compound(const YamlNode& statement) {
     if (statement.find("repeat")) return add_loop(statement);
     if (statement.find("if")) return add_branch(statement);
@@ -193,6 +200,7 @@ class Compiler {
     const YamlNode count_node = statement.at("repeat");
     const bool forever = to_lower(count_node.text()) == "forever";
     const Expression count = forever ? pool_.constant(kForever) : parser_for(count_node).whole_expression();
+    const bool can_run = pool_.constant_value(count).value_or(1) > 0;
     const int counter = kFirstLoopVariable + depth_;
     const int opening = open(Action::Kind::loop, count, count_node);
     const std::size_t outer_names = names_.size();
@@ -202,7 +210,7 @@ class Compiler {
       define(name->text(),
              pool_.variable(counter, {0, std::clamp<std::int64_t>(pool_[count].bounds.most, 1, kNever) - 1}));
     }
-    add_statements(statement.at("do"));
+    add_body(statement.at("do"), can_run);
     forget_names_from(outer_names);
     --depth_;
 
@@ -211,17 +219,18 @@ class Compiler {
     end.iterations_are_alike = alike;
     end.target = opening + 1;
     program_.actions[opening].target = next_action();
-    if (pool_.constant_value(count).value_or(1) <= 0) program_.actions.resize(opening);
+    if (!can_run) program_.actions.resize(opening);
   }
 
   void add_branch(const YamlNode& statement) {
     statement.allow_keys({"if", "then", "else"});
     const YamlNode condition = statement.at("if");
     const int opening = open(Action::Kind::branch, parser_for(condition).whole_expression(), condition);
-    add_statements(statement.at("then"));
+    const auto known = pool_.constant_value(program_.actions[opening].expression);
+    add_body(statement.at("then"), known != 0);
     const int middle = program_.actions[opening].target = next_action();
     follow(opening, Action::Kind::branch_else);
-    if (const auto otherwise = statement.find("else")) add_statements(*otherwise);
+    if (const auto otherwise = statement.find("else")) add_body(*otherwise, known.value_or(0) == 0);
     program_.actions[middle].target = next_action();
     follow(opening, Action::Kind::branch_end);
     --depth_;
@@ -291,7 +300,7 @@ class Compiler {
 
   void add_instruction(const YamlNode& source) {
     Parser parser = parser_for(source);
-    Operands operands{source.where()};
+    Operands operands{source.where(), can_issue_};
     std::string word = parser.name("an instruction");
     result_ = word;
     if (parser.next_is("=") || parser.next_is("[")) {
@@ -330,6 +339,7 @@ class Compiler {
   std::vector<Operands> operands_;
   std::string result_;  ///< The name that the instruction being read writes.
   int depth_ = 0;
+  bool can_issue_ = true;
 };
 
 }  // namespace

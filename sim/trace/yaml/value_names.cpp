@@ -77,7 +77,7 @@ class RegisterAssigner {
     };
     std::set<Register> plain;
     for (const NameUse& source : operands.sources) {
-      const NameFamily& family = find_source(source, operands.where);
+      const NameFamily& family = find_source(source, operands);
       if (family.extents.empty()) {
         plain.insert(family.first);
         continue;
@@ -106,7 +106,8 @@ class RegisterAssigner {
                      "index it the same way everywhere");
   }
 
-  [[nodiscard]] const NameFamily& find_source(const NameUse& use, const Location& where) const {
+  [[nodiscard]] const NameFamily& find_source(const NameUse& use, const Operands& operands) const {
+    const Location& where = operands.where;
     const auto found = families_.find(use.name);
     if (found == families_.end()) {
       const bool is_close = nearest_name(use.name, names_).has_value();
@@ -115,7 +116,7 @@ class RegisterAssigner {
           is_close ? suggest_name(use.name, names_) : "a source is the result of an instruction; leave out any other");
     }
     check_shape(use, found->second, where);
-    for (std::size_t i = 0; i < use.indexes.size(); ++i) {
+    for (std::size_t i = 0; i < use.indexes.size() && operands.can_issue; ++i) {
       const Bounds read = program_.expressions[use.indexes[i]].bounds;
       const Bounds written = found->second.extents[i];
       // An index that varies may stray outside, as v[i - 1] does at first; that value is simply ready.

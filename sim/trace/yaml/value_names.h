@@ -16,6 +16,7 @@ struct NameUse {
 /// The names in one instruction.
 struct Operands {
   Location where;
+  bool can_issue = true;  ///< False where the params switch the instruction off.
   std::optional<NameUse> result;
   std::vector<NameUse> sources;
 };
