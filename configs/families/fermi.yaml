@@ -12,7 +12,7 @@ sm:
   register_unit: 64                     # [XLS5]
   warp_granularity: 2                   # [XLS5]
   schedulers: 2                         # [PG4]
-  scheduler: greedy_then_oldest         # [GS]
+  scheduler: loose_round_robin          # estimate; greedy_then_oldest, as in [GS], starves the last warps of a wave
   issue_interval: 2                     # [PG4]
   barrier_latency: 30                   # estimate
   special_latency: 24                   # estimate
