@@ -12,7 +12,7 @@ from typing import Any
 
 from harness.suite import PROGRAMS, WARM_PROGRAMS, Measurements, Row
 from harness.tools import HarnessError, architecture_of, build, run, say
-from harness.traces import trace_of
+from harness.traces import ENDLESS, trace_of
 
 COUNTERS = (
     "warp_instructions",
@@ -106,5 +106,6 @@ def build_missing(simulator: Simulator, measurements: Measurements) -> None:
 
 def simulate(simulator: Simulator, rows: Sequence[Row], as_traces: bool, jobs: int) -> list[Row]:
     cases = [list(launches) for _, launches in groupby(rows, lambda row: (row["program"], row["case"]))]
+    cases = [launches for launches in cases if not (as_traces and launches[0]["case"] in ENDLESS)]
     with ThreadPoolExecutor(jobs) as pool:
         return [row for part in pool.map(lambda case: _simulate_case(simulator, case, as_traces), cases) for row in part]

@@ -2,17 +2,15 @@
 
 from pathlib import Path
 
-from harness.tools import REPOSITORY, VALIDATION
+from harness.tools import REPOSITORY
 
-STUDIES = REPOSITORY / "traces"
-PUBLISHED = VALIDATION / "published"
+ENDLESS = frozenset({"thread-census"})  # Its CUDA kernel gives a count to check, but the trace has no time.
 
 
 def trace_of(case: str) -> list[str | Path]:
     """A case is named TRACE.KEY=VALUE..., where a key is `grid`, `block` or one of the trace's params."""
     name, *settings = case.split(".")
-    path = STUDIES / f"{name}.yaml"
-    arguments: list[str | Path] = [path if path.exists() else PUBLISHED / path.name]
+    arguments: list[str | Path] = [REPOSITORY / "traces" / f"{name}.yaml"]
     for setting in settings:
         key, value = setting.split("=")
         arguments += [f"--{key}", value] if key in ("grid", "block") else ["--param", setting]

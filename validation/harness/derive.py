@@ -1,0 +1,189 @@
+"""A device file from the raw results of the microbenchmarks."""
+
+import json
+import math
+from collections.abc import Iterator
+
+from harness.micro import Results
+
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+# The preset that lends its policies, and whatever no benchmark reaches, by the least compute capability it serves.
+BASES = {70: "v100", 75: "t4", 80: "a100", 86: "rtx3090", 89: "rtx4090", 90: "h100"}
+PIPE_OPERATIONS = {
+    "fp32": "FFMA",
+    "integer": "LOP3",
+    "multiply": "IMAD",
+    "shift": "SHF",
+    "convert": "F2I",
+    "sfu": "MUFU",
+    "fp64": "DFMA",
+    "tensor": "HMMA",
+}
+SCHEDULERS = 4
+
+# A key, its value, and the name of the rows that it comes from.
+Figure = tuple[str, float | str, str]
+
+
+def _limits(results: Results) -> Iterator[Figure]:
+    def card(key: str) -> int:
+        return round(results.number("card", key))
+
+    yield "clock", f"{card('measured_mhz')} MHz", "card"
+    yield "sm.max_warps", card("threads") // 32, "card"
+    yield "dram.bandwidth", f"{_pin_bytes_per_second(results) / 1e9:.0f} GB/s", "card"
+    yield "dram.partitions", _partitions(results), "card: 32 bits each"
+    for key, reported in {
+        "sm.count": "sms",
+        "sm.max_blocks": "blocks",
+        "sm.max_threads_per_block": "threads_per_block",
+        "sm.registers": "registers",
+        "sm.max_registers_per_block": "registers_per_block",
+        "shared.size": "shared",
+        "shared.max_per_block": "shared_per_block",
+        "shared.reserved_per_block": "reserved_shared",
+        "l2.size": "l2",
+        "dram.size": "memory",
+    }.items():
+        yield key, card(reported), "card"
+
+
+def _pin_bytes_per_second(results: Results) -> float:
+    return 2e3 * results.number("card", "memory_khz") * results.number("card", "bus_bits") / 8
+
+
+def _partitions(results: Results) -> int:
+    return round(results.number("card", "bus_bits") / 32)
+
+
+def _core(results: Results) -> Iterator[Figure]:
+    for pipe, operation in PIPE_OPERATIONS.items():
+        if pipe == "tensor" and results.number("card", "compute_capability") < 80:
+            continue  # Older cards lack the shape that is timed.
+        yield f"sm.pipes.{pipe}.lanes", 32 * SCHEDULERS / round(results.number("pipe", "interval", op=operation)), "pipe"
+        yield f"sm.pipes.{pipe}.latency", round(results.number("pipe", "latency", op=operation)), "pipe"
+    yield "sm.load_store.shuffle_latency", round(results.number("pipe", "latency", op="SHFL")), "pipe"
+    yield "sm.load_store.shuffle_cycles", round(results.number("pipe", "interval", op="SHFL")) / SCHEDULERS, "pipe"
+    alone, crowded = (results.number("control", warps, step="barrier") for warps in ("w1", "w32"))
+    yield "sm.barrier_latency", round(alone), "control"
+    yield "sm.barrier_interval", (crowded - alone) / 31, "control"
+    fence = results.number("control", "w1", step="store_device_fence")
+    yield "sm.load_store.fence_latency", round(fence - _latency(results, "l2_hit", "near")), "control"
+
+
+def _fetch(results: Results) -> Iterator[Figure]:
+    steps = {int(row["bytes"]): float(row["step"]) for row in results.rows("constant", lane_words=0, warps=1)}
+    hit = min(steps.values())
+    size = max(size for size, step in steps.items() if step < 1.1 * hit)
+    yield "sm.constant_cache.size", size, "constant"
+    yield "sm.constant_cache.miss_latency", round(steps.get(2 * size, hit) - hit), "constant"
+    yield "sm.constant_cache.interval", results.number("constant", "step", lane_words=1, warps=32) / 32**2, "constant"
+    passes = {int(row["instructions"]): float(row["last_pass"]) for row in results.rows("code", blocks=1)}
+    longest = max(count for count, cycles in passes.items() if cycles / count < 1.5 or count == min(passes))
+    yield "sm.instruction_cache.size", 1 << math.ceil(math.log2(16 * longest)), "code"
+
+
+def _on_chip(results: Results) -> Iterator[Figure]:
+    def shared(key: str, access: str, stride: int) -> float:
+        return results.number("shared", key, access=access, width=4, active=32, group=1, stride=stride)
+
+    yield "l1.latency", round(results.number("chase", "l1")), "chase"
+    yield "shared.latency", round(results.number("chase", "shared")), "chase"
+    yield "shared.pass_cycles", round(shared("interval", "load", 128) / 32), "shared"
+    yield "shared.atomic_cycles", round(shared("interval", "add", 128) / 32), "shared"
+    conflicts = shared("latency_with_add", "load", 128) - shared("latency_with_add", "load", 4)
+    yield "sm.load_store.pass_latency", round(conflicts / 31), "shared"
+    yield "l1.tag_banks", round(32 / results.number("l1", "interval", access="load", width=4, stride=4100)), "l1"
+    fits = results.series("l1_capacity", "hit_pct", carveout_kib=8).count(100)
+    yield "l1.size", (fits * round(results.number("l1_capacity", "step_kib")) + 8) * KIB, "l1_capacity"
+
+
+def _latency(results: Results, history: str, home: str, key: str = "mean") -> float:
+    """Without the timer's own cost, which an L1 hit shows. A card whose L2 is in one piece has no far homes."""
+    timer = results.number("l1_latency", "median", history="l1_hit") - results.number("chase", "l1")
+    return results.number("latency", key, history=history, home=home if _has_halves(results) else "near") - timer
+
+
+def _has_halves(results: Results) -> bool:
+    homes = {row["home"]: float(row["mean"]) for row in results.rows("latency", history="atomic_hit") if "mean" in row}
+    return homes.get("far", 0) > 1.25 * homes["near"]
+
+
+def _l2(results: Results) -> Iterator[Figure]:
+    def scattered(name: str, access: str) -> float:
+        return results.best(name, "groups_per_cycle", access=access, group=1, footprint=8 * MIB)
+
+    def one_place(access: str, group: int, lane_bytes: int) -> float:
+        rate = results.best("atomic", "groups_per_cycle", access=access, group=group, lane_bytes=lane_bytes, footprint=128)
+        return 1 / rate
+
+    yield "interconnect.request_cycles", round(1 / scattered("link", "load_l2"), 1), "link"
+    yield "interconnect.read_bandwidth", results.best("link", "bytes_per_cycle", access="load_l2"), "link"
+    yield "interconnect.write_bandwidth", results.best("link", "bytes_per_cycle", access="store"), "link"
+    # Scattered atomics keep every slice busy, and those on one sector only one.
+    slices = 4 * math.ceil(scattered("atomic", "add") * one_place("add", 8, 4) / 4)
+    yield "l2.slices", slices, "atomic"
+    yield "l2.atomic_cycles", one_place("add", 32, 0) / 32, "atomic"
+    yield "l2.float_atomic_cycles", one_place("add_float", 32, 0) / 32, "atomic"
+    yield "l2.slice_bandwidth", results.best("l2", "bytes_per_cycle", access="load_l2") / slices, "l2"
+    yield "l2.slice_write_bandwidth", results.best("l2", "bytes_per_cycle", access="store") / slices, "l2"
+    yield "l2.read_cycles", slices / scattered("l2", "load_l2"), "l2"
+    yield "l2.write_cycles", slices / scattered("l2", "store"), "l2"
+    yield "l2.latency", round(_latency(results, "l2_hit", "near")), "latency"
+    low, high = (_latency(results, "l2_hit", "near", key) for key in ("p5", "p95"))
+    yield "l2.latency_spread", round((high - low) / 1.8), "latency"
+    yield "l2.halves", 2 if _has_halves(results) else 1, "latency"
+    near, far = (_latency(results, "untouched", home, "median") for home in ("near", "far"))
+    yield "l2.far_latency", round(far - near), "latency"
+
+
+def _dram(results: Results) -> Iterator[Figure]:
+    yield "dram.latency", round(sum(_latency(results, "untouched", home) for home in ("near", "far")) / 2), "latency"
+    pins = _pin_bytes_per_second(results) / (1e6 * results.number("card", "measured_mhz"))
+    yield "dram.efficiency", min(1, results.best("dram", "bytes_per_cycle", access="load") / pins), "dram"
+    rows = results.number("dram", "groups_per_cycle", access="load", group=1, random=1, footprint=GIB)
+    yield "dram.activate_interval", _partitions(results) / rows, "dram"
+    fetches_64 = _latency(results, "other_sector_of_64", "near") < 1.2 * _latency(results, "l2_hit", "near")
+    yield "dram.fetch", 64 if fetches_64 else 32, "latency"
+
+
+def _launch(results: Results) -> Iterator[Figure]:
+    if results.rows("profiled_launch"):
+        # The empty kernel's own instructions take about half of its active cycles.
+        whole, active = (results.number("profiled_launch", key) for key in ("cycles", "active_cycles"))
+        yield "launch.overhead", round(whole - active / 2), "profiled_launch"
+    else:
+        yield "launch.overhead", round(results.number("launch", "back_to_back")), "launch"
+    yield "launch.block_interval", results.number("block_rate", "interval", block=32, shared=0), "block_rate"
+    ramp = results.number("refill", "first_to_last_warp", block=1024, resident=1)
+    yield "launch.warp_interval", ramp / 31, "refill"
+
+
+def figures(results: Results) -> list[Figure]:
+    return [figure for part in (_limits, _core, _fetch, _on_chip, _l2, _dram, _launch) for figure in part(results)]
+
+
+def _yaml_lines(entries: list[Figure], indent: str = "") -> Iterator[str]:
+    sections: dict[str, list[Figure]] = {}
+    for key, value, source in entries:
+        section, _, rest = key.partition(".")
+        if rest:
+            sections.setdefault(section, []).append((rest, value, source))
+        else:
+            text = f"{float(f'{value:.3g}'):g}" if isinstance(value, float) else str(value)
+            yield f"{f'{indent}{key}: {text}':<39} # {source}"
+    for section, members in sections.items():
+        yield f"{indent}{section}:"
+        yield from _yaml_lines(members, indent + "  ")
+
+
+def device_yaml(results: Results) -> str:
+    capability = round(results.number("card", "compute_capability"))
+    head = [
+        "# Written by validation/characterise.py. Beside each figure is the name of the raw rows that it comes from.",
+        f"extends: {BASES[max((least for least in BASES if least <= capability), default=min(BASES))]}",
+        f"description: {json.dumps(results.texts('card', 'name')[0].replace('_', ' '))}",
+        "evidence: Measured on hardware",
+        f"compute_capability: {capability // 10}.{capability % 10}",
+    ]
+    return "\n".join([*head, *_yaml_lines(figures(results)), ""])
