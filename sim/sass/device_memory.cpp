@@ -9,7 +9,7 @@
 namespace warpsim::sass {
 namespace {
 
-// Far from where Linux puts programs, heaps and libraries, and from the windows of generic addresses.
+// Far from where Linux puts the memory that `adopt` takes, and from the windows of generic addresses.
 constexpr Address kArenaStart = Address{16} << 32;
 constexpr std::uint64_t kLargestArena = std::uint64_t{256} << 30;
 constexpr std::uint64_t kSmallestArena = std::uint64_t{64} << 20;
@@ -19,8 +19,8 @@ constexpr std::uint64_t kHugePage = std::uint64_t{2} << 20;
 
 std::uint64_t host_page_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
 
-std::byte* reserve_addresses(Address hint, std::uint64_t bytes) {
-  void* at = mmap(reinterpret_cast<void*>(hint), bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+std::byte* reserve_addresses(std::uint64_t bytes) {
+  void* at = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return at == MAP_FAILED ? nullptr : static_cast<std::byte*>(at);
 }
 
@@ -40,18 +40,16 @@ void wipe(std::byte* start, std::uint64_t bytes) {
 
 }  // namespace
 
-DeviceMemory::DeviceMemory(bool shared_with_host) {
+DeviceMemory::DeviceMemory() {
   // A limit on address space (ulimit -v) leaves room only for a smaller arena.
   for (std::uint64_t bytes = kLargestArena; bytes >= kSmallestArena && arena_ == nullptr; bytes /= 2) {
-    arena_ = reserve_addresses(shared_with_host ? kArenaStart : 0, bytes);
+    arena_ = reserve_addresses(bytes);
     arena_bytes_ = bytes;
   }
   if (arena_ == nullptr) throw std::bad_alloc();
 }
 
 DeviceMemory::~DeviceMemory() { munmap(arena_, arena_bytes_); }
-
-bool DeviceMemory::shared_with_host() const { return reinterpret_cast<Address>(arena_) == kArenaStart; }
 
 bool DeviceMemory::in_arena(Address address) const { return address - kArenaStart < arena_bytes_; }
 
@@ -105,6 +103,17 @@ bool DeviceMemory::release(Address start) {
     allocated_bytes_ -= found->second.bytes;
   }
   allocations_.erase(found);
+  return true;
+}
+
+bool DeviceMemory::fill(Address address, std::uint8_t value, std::uint64_t bytes) {
+  std::byte* host = host_pointer(address, bytes);
+  if (host == nullptr) return false;
+  if (value == 0 && bytes >= kLargeAllocation && in_arena(address)) {
+    wipe(host, bytes);
+  } else {
+    std::memset(host, value, bytes);
+  }
   return true;
 }
 

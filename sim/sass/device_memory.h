@@ -23,23 +23,20 @@ struct Allocation {
 /// Hands out device addresses that depend only on the sequence of calls. Not to be changed while a kernel runs.
 class DeviceMemory {
  public:
-  /// `shared_with_host` tries to place the memory so that a device address is also a valid host pointer, as managed
-  /// and pinned memory need. One DeviceMemory in a process can have that at a time.
-  explicit DeviceMemory(bool shared_with_host = false);
+  DeviceMemory();
   ~DeviceMemory();
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
 
-  /// True if every allocation's `host` equals its `start`.
-  [[nodiscard]] bool shared_with_host() const;
-
   /// Zeroed, aligned to 512 bytes (2 MiB from 1 MiB up) and followed by a gap. Pages cost nothing until they are
   /// touched. Returns 0 if there is no room.
   Address allocate(std::uint64_t bytes);
-  /// Lets kernels use the host's own memory at its own address (cudaHostRegister). False if it overlaps an allocation.
+  /// Lets kernels use the host's own memory at its own address. False if it overlaps an allocation.
   bool adopt(void* host, std::uint64_t bytes);
   /// Undoes `allocate` or `adopt`. False if no allocation starts there.
   bool release(Address start);
+  /// Sets bytes, at no cost for large runs of zeros. False unless the whole range lies in one allocation.
+  bool fill(Address address, std::uint8_t value, std::uint64_t bytes);
 
   /// The allocation that holds the address.
   [[nodiscard]] std::optional<Allocation> find(Address address) const;

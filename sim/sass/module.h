@@ -55,6 +55,8 @@ class Module {
   /// Decodes the kernel at its first launch. Throws InputError if there is no such kernel or the listing is malformed.
   /// An instruction that we lack throws Unsupported when a warp reaches it.
   std::unique_ptr<Kernel> make_kernel(LaunchRequest request, const Device& device);
+  /// Everything in a kernel's code that would be refused if a warp reached it.
+  std::vector<std::string> unsupported_in(std::string_view kernel);
 
  private:
   class Loaded;

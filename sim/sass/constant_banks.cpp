@@ -1,0 +1,62 @@
+#include "sass/constant_banks.h"
+
+#include <array>
+
+namespace warpsim::sass {
+namespace {
+
+struct LaunchSlot {
+  static constexpr std::uint32_t kAbsent = ~0U;
+
+  std::uint32_t before_hopper;
+  std::uint32_t on_hopper;
+  LaunchWord word;
+};
+
+constexpr auto kLaunchSlots = std::to_array<LaunchSlot>({
+    {0x0, 0x0, LaunchWord::block_x},
+    {0x4, 0x4, LaunchWord::block_y},
+    {0x8, 0x8, LaunchWord::block_z},
+    {0xc, 0xc, LaunchWord::grid_x},
+    {0x10, 0x10, LaunchWord::grid_y},
+    {0x14, 0x14, LaunchWord::grid_z},
+    {0x18, 0x18, LaunchWord::zero},
+    {0x1c, 0x1c, LaunchWord::shared_window},
+    {0x20, 0x20, LaunchWord::zero},
+    {0x24, 0x24, LaunchWord::local_window},
+    {0x28, 0x28, LaunchWord::stack_top},
+    {0x2c, 0x2c, LaunchWord::dynamic_shared_bytes},
+    {0x30, 0x30, LaunchWord::grid_id_low},
+    {0x34, 0x34, LaunchWord::grid_id_high},
+    {0x40, 0xc0, LaunchWord::parameters_low},
+    {0x44, 0xc4, LaunchWord::parameters_high},
+    {0x50, 0xd0, LaunchWord::constants_low},
+    {0x54, 0xd4, LaunchWord::constants_high},
+    {0x8c, 0x44, LaunchWord::workspace_high},
+    {0x90, 0x48, LaunchWord::workspace_low},
+    {0x10c, 0x10c, LaunchWord::sm_id_count},
+    {0x114, 0x114, LaunchWord::reserved_shared_bytes},
+    // The default memory descriptor, which holds only a cache policy.
+    {0x118, 0x208, LaunchWord::zero},
+    {0x11c, 0x20c, LaunchWord::zero},
+    // Every block is a cluster of its own: the cluster's shape, the count of clusters, and its size.
+    {LaunchSlot::kAbsent, 0x140, LaunchWord::zero},
+    {LaunchSlot::kAbsent, 0x144, LaunchWord::one},
+    {LaunchSlot::kAbsent, 0x148, LaunchWord::one},
+    {LaunchSlot::kAbsent, 0x14c, LaunchWord::one},
+    {LaunchSlot::kAbsent, 0x15c, LaunchWord::grid_x},
+    {LaunchSlot::kAbsent, 0x160, LaunchWord::grid_y},
+    {LaunchSlot::kAbsent, 0x164, LaunchWord::grid_z},
+    {LaunchSlot::kAbsent, 0x188, LaunchWord::one},
+});
+
+}  // namespace
+
+std::optional<LaunchWord> launch_word_at(int architecture, std::uint32_t offset) {
+  for (const LaunchSlot& slot : kLaunchSlots) {
+    if ((architecture >= 90 ? slot.on_hopper : slot.before_hopper) == offset) return slot.word;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpsim::sass

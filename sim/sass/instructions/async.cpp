@@ -1,0 +1,265 @@
+// Asynchronous copies and the barriers in shared memory that track them (mbarriers). A copy's data moves at issue.
+#include "sass/instructions/addressing.h"
+#include "sass/opcode_table.h"
+
+namespace warpsim::sass {
+namespace {
+
+constexpr u32 kCopyUnit = 16;
+
+struct AsyncCopyForm {
+  AddressForm from;
+  AddressForm to;
+  bool zero_fills;
+};
+
+/// The sources are the global address, the shared one, and a predicate. Lanes where that is false write zeros. With
+/// .ZFILL, the low bits of the global address say how many bytes at the end are zeros.
+void async_copy(Warp& warp, const Op& op) {
+  const auto form = op.form<AsyncCopyForm>();
+  LaneAddresses from;
+  compute_wide(warp, op.sources.data(), form.from, from);
+  Row to;
+  compute_narrow(warp, &op.sources[2], form.to, to);
+  Access access;
+  locate_window(warp, op, Space::shared, to, warp.enabled, op.width, access);
+  const LaneMask reading = warp.enabled & warp.predicate(op.sources[3]);
+  const PendingWrites& pending = warp.sm->pending;
+  Allocation allocation;
+  for_each_lane(warp.enabled & ~reading, [&](int lane) { std::memset(warp.shared + to[lane], 0, op.width); });
+  for_each_lane(reading, [&](int lane) {
+    const u32 zeros = from.low[lane] & (op.width - 1U);
+    if (zeros != 0 && !form.zero_fills) raise_access_fault(warp, op, lane, Space::global, from[lane], op.width);
+    from.low[lane] -= zeros;
+    const u32 bytes = op.width - zeros;
+    if (!allocation.holds(from[lane], bytes)) allocation = look_up_allocation(warp, op, lane, from[lane], bytes);
+    const std::byte* source = allocation.host + (from[lane] - allocation.start);
+    if (zeros != 0) std::memset(warp.shared + to[lane], 0, op.width);
+    pending.read_range(warp, source, warp.shared + to[lane], bytes);
+  });
+  report_addresses(warp, from);
+  warp.step->enabled = reading;
+  ++warp.sm->changes;
+}
+
+/// A 64-bit word of shared memory, changed in place.
+class SharedWord {
+ public:
+  SharedWord(const Warp& warp, const Op& op, int lane, u32 offset)
+      : offset_(offset & kWindowOffsetMask),
+        at_(shared_pointer(warp, op, lane, offset_, sizeof(u64), sizeof(u64))),
+        sm_(*warp.sm) {}
+
+  [[nodiscard]] u32 offset() const { return offset_; }
+  [[nodiscard]] u64 get() const {
+    u64 word = 0;
+    std::memcpy(&word, at_, sizeof word);
+    return word;
+  }
+  void set(u64 word) const {
+    std::memcpy(at_, &word, sizeof word);
+    ++sm_.changes;
+  }
+
+ private:
+  u32 offset_;
+  std::byte* at_;
+  SmState& sm_;
+};
+
+/// Hopper's layout, as compilers initialise it: negated counts of the arrivals expected (bits 1-20) and pending
+/// (43-62), the bytes in flight between them, and the phase on top.
+u64 after_arrival(u64 word, u32 arrivals, i32 bytes, bool drops = false) {
+  constexpr u64 kCountMask = (1 << 20) - 1;
+  constexpr u64 kBytesMask = (1 << 22) - 1;
+  const u64 expected = ((word >> 1) + (drops ? arrivals : 0)) & kCountMask;
+  const u64 in_flight = ((word >> 21) + bytes) & kBytesMask;
+  const u64 pending = ((word >> 43) + arrivals) & kCountMask;
+  const bool completes = pending == 0 && in_flight == 0;
+  return ((word >> 63) ^ completes) << 63 | (completes ? expected : pending) << 43 | in_flight << 21 | expected << 1;
+}
+
+/// Ampere's: the negated count expected in bits 0-29, and the negated count pending in bits 32-62, which carries
+/// into the phase.
+u64 after_ampere_arrival(u64 word, bool drops) {
+  constexpr u64 kPendingMask = u64{0x7fffffff} << 32;
+  word += (u64{1} << 32) + drops;
+  return (word & kPendingMask) != 0 ? word : word | ((word & 0x3fffffff) | 0x40000000) << 32;
+}
+
+struct ArrivalForm {
+  enum Amount : u8 { kNone, kOne, kOperand, kMinusOne, kMinusOperand };
+
+  AddressForm address;
+  Amount arrivals = kOne;
+  Amount bytes = kNone;
+  bool drops = false;
+  bool ampere = false;
+
+  static i32 value(Amount amount, u32 operand) {
+    const std::array<u32, 5> values = {0, 1, operand, 0 - 1U, 0 - operand};
+    return static_cast<i32>(values[amount]);
+  }
+};
+
+SharedWord barrier_of(const Warp& warp, const Op& op, AddressForm form, int lane) {
+  return {warp, op, lane, (read_lane(warp, op.sources[0], lane) << form.shift) + warp.narrow_offset(form)};
+}
+
+/// Returns the state before, which holds the phase to wait for.
+void arrive(Warp& warp, const Op& op) {
+  const auto form = op.form<ArrivalForm>();
+  Output<u64> states{};
+  for_each_lane(warp.enabled, [&](int lane) {
+    const SharedWord barrier = barrier_of(warp, op, form.address, lane);
+    const u32 operand = read_lane(warp, op.sources[1], lane);
+    states.set(lane, barrier.get());
+    barrier.set(form.ampere ? after_ampere_arrival(barrier.get(), form.drops)
+                            : after_arrival(barrier.get(), ArrivalForm::value(form.arrivals, operand),
+                                            ArrivalForm::value(form.bytes, operand), form.drops));
+    warp.step->addresses[lane] = barrier.offset();
+  });
+  states.write(warp, op);
+}
+
+void exchange_barrier(Warp& warp, const Op& op) {
+  const int lane = first_lane(warp.enabled);
+  const SharedWord barrier = barrier_of(warp, op, op.form<AddressForm>(), lane);
+  const u64 old = barrier.get();
+  barrier.set(join_words(read_lane(warp, op.sources[1], lane), read_lane(warp, op.sources[2], lane)));
+  write_broadcast(warp, op, static_cast<u32>(old));
+  write_broadcast(warp, op, static_cast<u32>(old >> 32), 1);
+}
+
+/// True once the barrier has left the phase in the operand's top bit.
+void check_phase(Warp& warp, const Op& op) {
+  LaneMask passed = 0;
+  for_each_lane(warp.enabled, [&](int lane) {
+    const u64 phase = barrier_of(warp, op, op.form<AddressForm>(), lane).get() >> 63;
+    if (phase != read_lane(warp, op.sources[1], lane) >> 31) passed |= lane_bit(lane);
+  });
+  warp.set_predicate(op.predicate_results[0], passed);
+  // The hardware suspends lanes that must wait, which lets other lanes arrive.
+  if (passed != warp.enabled) warp.paths.yield();
+}
+
+void invalidate_barrier(Warp& warp, const Op& op) {
+  for_each_lane(warp.enabled, [&](int lane) { barrier_of(warp, op, op.form<AddressForm>(), lane); });
+}
+
+struct BulkCopyForm {
+  u8 shared;  ///< The uniform register of the shared address. For a load, the next one holds the barrier's.
+  u8 global;
+};
+
+void bulk_copy(Warp& warp, const Op& op) {
+  const auto form = op.form<BulkCopyForm>();
+  const int lane = first_lane(warp.enabled);
+  const u32 bytes = (read_lane(warp, op.sources[0], lane) & 0xffff) * kCopyUnit;
+  const Address address = warp.wide_offset({.uniform = form.global});
+  warp.step->addresses[0] = address;
+  warp.step->amount = bytes;
+  if (bytes == 0) return;
+  std::byte* shared = shared_pointer(warp, op, lane, warp.uniforms[form.shared] & kWindowOffsetMask, bytes, kCopyUnit);
+  if (address % kCopyUnit != 0) raise_access_fault(warp, op, lane, Space::global, address, bytes);
+  const Allocation& allocation = look_up_allocation(warp, op, lane, address, bytes);
+  std::byte* global = allocation.host + (address - allocation.start);
+  ++warp.sm->changes;
+  if (op.writes_global) return warp.sm->writes().store(global, shared, bytes);
+  warp.sm->pending.read_range(warp, global, shared, bytes);
+  const SharedWord barrier(warp, op, lane, warp.uniforms[form.shared + 1]);
+  barrier.set(after_arrival(barrier.get(), 0, -static_cast<i32>(bytes)));
+}
+
+AddressForm take_shared_address(Decoder& d) { return d.address(d.take(Operand::Kind::memory), false); }
+
+u8 take_uniform_address(Decoder& d, int words) {
+  const Operand operand = d.take(Operand::Kind::memory);
+  if (operand.index != kZeroRegister || operand.value != 0) d.refuse_operand(operand);
+  d.note_read(Operand::Kind::uniform, operand.uniform, words);
+  return static_cast<u8>(operand.uniform);
+}
+
+void decode_arrival(Decoder& d) {
+  using enum ArrivalForm::Amount;
+  // A is for arrivals and T for bytes; R takes the amount from the register, and X completes that many bytes.
+  constexpr std::array<std::array<ArrivalForm::Amount, 2>, 6> kAmounts = {
+      {{kOne, kOperand}, {kOne, kNone}, {kNone, kOne}, {kNone, kOperand}, {kNone, kMinusOperand}, {kOperand, kNone}}};
+  const auto amounts = kAmounts[d.choose({"A1TR", "A1T0", "A0T1", "A0TR", "A0TX", "ART0"}).value_or(0)];
+  d.require({"TRANS64"});
+  d.ignore({"RED", "TMASK"});
+  d.destination(2);
+  d.op.set_form(ArrivalForm{take_shared_address(d), amounts[0], amounts[1], d.has("OPTOUT")});
+  d.source(Type::word, Slot::b);
+  d.op.run = arrive;
+}
+
+}  // namespace
+
+void decode_async_copy(Decoder& d) {
+  ignore_memory_hints(d);
+  d.ignore({"BYPASS", "32", "64", "128"});
+  const Operand to = d.take(Operand::Kind::memory);
+  const AddressForm from = take_address(d);
+  d.op.set_form(AsyncCopyForm{from, d.address(to, false, Slot::b), d.has("ZFILL")});
+  d.optional_predicate_source();
+  d.op.run = vectorised<async_copy>();
+}
+
+void decode_bulk_copy(Decoder& d) {
+  const bool loads = d.require({"G", "S"}) == 1;
+  d.require({loads ? "G" : "S"});
+  const u8 first = take_uniform_address(d, 2);
+  const u8 second = take_uniform_address(d, loads ? 2 : 1);
+  d.op.set_form(loads ? BulkCopyForm{first, second} : BulkCopyForm{second, first});
+  d.source(Type::word, Slot::none);
+  d.op.run = bulk_copy;
+}
+
+void decode_mbarrier(Decoder& d) {
+  const int action = d.require({"ARRIVE", "EXCH", "PHASECHK", "CCTL"});
+  if (action == 0) return decode_arrival(d);
+  if (action == 1) {
+    d.require({"64"});
+    d.destination(2);
+    d.op.set_form(take_shared_address(d));
+    d.source(Type::pair, Slot::b);
+    d.op.run = exchange_barrier;
+  } else if (action == 2) {
+    d.require({"TRANS64"});
+    d.ignore({"TRYWAIT"});
+    d.predicate_result();
+    d.op.set_form(take_shared_address(d));
+    d.source(Type::word, Slot::b);
+    d.op.observes_timing = true;
+    d.op.run = check_phase;
+  } else {
+    d.require({"IV"});
+    d.op.set_form(take_shared_address(d));
+    d.op.run = invalidate_barrier;
+  }
+}
+
+/// Signals a barrier when the lane's earlier copies have landed, which they already have.
+void decode_async_arrival(Decoder& d) {
+  d.require({"LDGSTSBAR"});
+  d.require({"64"});
+  const bool completes_bytes = d.choose({"ARVCNT", "TRANSCNT"}) == 1;
+  d.op.set_form(ArrivalForm{.address = take_shared_address(d),
+                            .arrivals = completes_bytes ? ArrivalForm::kNone : ArrivalForm::kOne,
+                            .bytes = completes_bytes ? ArrivalForm::kMinusOne : ArrivalForm::kNone,
+                            .ampere = d.program().architecture() < 90});
+  d.literal_source(0);
+  d.op.run = arrive;
+}
+
+void decode_shared_arrival(Decoder& d) {
+  d.require({"64"});
+  d.destination(2);
+  d.op.set_form(ArrivalForm{.address = take_shared_address(d), .ampere = true});
+  d.literal_source(0);
+  d.op.combines_lanes = true;
+  d.op.run = arrive;
+}
+
+}  // namespace warpsim::sass

@@ -1,0 +1,180 @@
+// Atomics. Those on shared memory happen at once, and those on global memory at the merge.
+#include "sass/instructions/addressing.h"
+#include "sass/instructions/number_formats.h"
+#include "sass/opcode_table.h"
+
+namespace warpsim::sass {
+namespace {
+
+template <class T>
+T operand_of(const Row* rows, int lane) {
+  std::array<u32, sizeof(T) / 4> words;
+  for (std::size_t word = 0; word < words.size(); ++word) words[word] = rows[word][lane];
+  return std::bit_cast<T>(words);
+}
+
+/// `Combine` gives the new value from the old one and the operands. A second operand follows the first's words.
+template <class T, class Combine, bool kReportsSuccess = false>
+bool atomic_loop(const Access& access, const Row* operands, Row* results) {
+  using Words = std::array<u32, sizeof(T) / 4>;
+  constexpr int kWords = sizeof(T) / 4;
+  bool changed = false;
+  for_each_lane(access.lanes, [&](int lane) {
+    std::byte* at = access.base + access.offsets[lane];
+    Words before;
+    std::memcpy(before.data(), at, sizeof before);
+    const auto old = std::bit_cast<T>(before);
+    const auto first = operand_of<T>(operands, lane);
+    T value;
+    if constexpr (std::is_invocable_v<Combine, T, T>) {
+      value = Combine{}(old, first);
+    } else {
+      value = Combine{}(old, first, operand_of<T>(operands + kWords, lane));
+    }
+    changed |= std::memcmp(before.data(), &value, sizeof value) != 0;
+    std::memcpy(at, &value, sizeof value);
+    if (results == nullptr) return;
+    if constexpr (kReportsSuccess) {
+      results[0][lane] = old == first;
+    } else {
+      for (int word = 0; word < kWords; ++word) results[word][lane] = before[word];
+    }
+  });
+  return changed;
+}
+
+template <class T, class Combine>
+constexpr AtomicLoop loop_of(Combine) {
+  return atomic_loop<T, Combine>;
+}
+
+u32 add_singles(u32 a, u32 b) {
+  const float sum = flushed(flushed(std::bit_cast<float>(a)) + flushed(std::bit_cast<float>(b)));
+  return sum != sum ? kCanonicalNan : std::bit_cast<u32>(sum);
+}
+
+u32 add_narrow_pairs(FloatFormat format, u32 a, u32 b) {
+  const auto half = [&](int shift) { return format.encode(format.value_of(a >> shift) + format.value_of(b >> shift)); };
+  return static_cast<u32>(half(0) | half(16) << 16);
+}
+
+template <std::size_t kCount>
+std::array<u32, kCount> add_vectors(std::array<u32, kCount> a, const std::array<u32, kCount>& b) {
+  for (std::size_t i = 0; i < kCount; ++i) a[i] = add_singles(a[i], b[i]);
+  return a;
+}
+
+std::optional<AtomicLoop> take_float_addition(Decoder& d) {
+  constexpr auto kVectors = [](auto old, auto a) { return add_vectors(old, a); };
+  constexpr std::array kLoops = {loop_of<std::array<u32, 1>>(kVectors),
+                                 loop_of<std::array<u32, 2>>(kVectors),
+                                 loop_of<std::array<u32, 4>>(kVectors),
+                                 loop_of<double>([](double old, double a) { return with_nan_of(old + a, a, old); }),
+                                 loop_of<u32>([](u32 old, u32 a) { return add_narrow_pairs(kHalf, old, a); }),
+                                 loop_of<u32>([](u32 old, u32 a) { return add_narrow_pairs(kBfloat, old, a); })};
+  const auto type = d.choose({"F32", "F32x2", "F32x4", "F64", "F16x2", "BF16x2"});
+  if (!type) return std::nullopt;
+  d.require({"ADD"});
+  d.ignore({"FTZ", "RN"});
+  return kLoops[*type];
+}
+
+struct Swap {
+  template <class T>
+  T operator()(T old, T expected, T value) const {
+    return old == expected ? value : old;
+  }
+};
+
+enum IntegerAtomic { kAdd, kAnd, kOr, kXor, kExchange, kIncrement, kDecrement, kMin, kMax, kSwap, kTrySwap };
+
+template <class T>
+AtomicLoop integer_loop(IntegerAtomic operation, bool is_signed) {
+  using Signed = std::make_signed_t<T>;
+  constexpr auto kLeast = [](auto old, auto a) { return std::min(old, a); };
+  constexpr auto kGreatest = [](auto old, auto a) { return std::max(old, a); };
+  const std::array<AtomicLoop, 11> loops = {loop_of<T>([](T old, T a) { return old + a; }),
+                                            loop_of<T>([](T old, T a) { return old & a; }),
+                                            loop_of<T>([](T old, T a) { return old | a; }),
+                                            loop_of<T>([](T old, T a) { return old ^ a; }),
+                                            loop_of<T>([](T, T a) { return a; }),
+                                            loop_of<T>([](T old, T a) { return old >= a ? 0 : old + 1; }),
+                                            loop_of<T>([](T old, T a) { return old == 0 || old > a ? a : old - 1; }),
+                                            is_signed ? loop_of<Signed>(kLeast) : loop_of<T>(kLeast),
+                                            is_signed ? loop_of<Signed>(kGreatest) : loop_of<T>(kGreatest),
+                                            atomic_loop<T, Swap>,
+                                            atomic_loop<T, Swap, true>};
+  return loops[operation];
+}
+
+struct AtomicForm {
+  AtomicLoop loop;
+  AddressForm address;
+  u8 first_source;
+  u8 operand_words;
+};
+
+template <Space kSpace>
+void run_atomic(Warp& warp, const Op& op) {
+  const auto form = op.form<AtomicForm>();
+  Row* results = op.destination.kind == Destination::Kind::general ? warp.rows[0] + op.destination.index : nullptr;
+  // Copied, since a result may replace an operand before the last part has used it.
+  std::array<Row, PendingAtomic::kMaxWords> operands;
+  for (int word = 0; word < form.operand_words; ++word) {
+    Row scratch;
+    operands[word] = read_row(warp, op.sources[form.first_source + word], scratch);
+  }
+  for_each_part<kSpace>(warp, op, form.address, [&](const Access& access) {
+    if (access.space == Space::global) {
+      PendingAtomic& atomic = warp.sm->writes().add_atomic(warp, access, form.loop, results);
+      std::copy_n(operands.begin(), form.operand_words, atomic.operands.begin());
+    } else if (access.space == Space::local) {
+      warp.fault(op, first_lane(access.lanes), "used an atomic on local memory");
+    } else if (form.loop(access, operands.data(), results)) {
+      ++warp.sm->changes;
+    }
+  });
+  // Compilers follow a generic atomic with a loop for the shared lanes, to be run where this predicate is false.
+  warp.set_predicate(op.predicate_results[0], kAllLanes);
+}
+
+}  // namespace
+
+void decode_atomic(Decoder& d) {
+  if (d.has("ARRIVE")) return decode_shared_arrival(d);
+  ignore_memory_hints(d);
+  const int words = d.op.width / 4;
+  const bool counts_lanes = d.has("POPC");
+  AtomicForm form{};
+  IntegerAtomic operation = kAdd;
+  if (const auto floating = take_float_addition(d)) {
+    form.loop = *floating;
+  } else {
+    const int type = d.choose({"32", "S32", "64", "S64"}).value_or(0);
+    if (words != 1 + type / 2) Decoder::refuse("an integer atomic of other than 32 or 64 bits");
+    operation = static_cast<IntegerAtomic>(
+        d.require({"ADD", "AND", "OR", "XOR", "EXCH", "INC", "DEC", "MIN", "MAX", "CAS", "CAST"}));
+    if (operation == kTrySwap) d.ignore({"SPIN"});
+    if (counts_lanes) operation = kAdd;
+    form.loop = words == 1 ? integer_loop<u32>(operation, type % 2 == 1) : integer_loop<u64>(operation, type % 2 == 1);
+  }
+  if (d.mnemonic().starts_with("ATOM")) {
+    d.predicate_results(1);
+    d.destination(operation == kTrySwap ? 1 : words);
+  }
+  form.address = take_address(d);
+  form.first_source = d.op.space == Space::shared ? 1 : 2;
+  form.operand_words = static_cast<u8>(operation >= kSwap ? 2 * words : words);
+  if (counts_lanes) {
+    d.literal_source(1);
+  } else {
+    d.vector_source(words, Slot::b);
+  }
+  if (operation >= kSwap) d.vector_source(words, Slot::c);
+  d.op.set_form(form);
+  d.op.run = d.op.space == Space::shared   ? vectorised<run_atomic<Space::shared>>()
+             : d.op.space == Space::global ? vectorised<run_atomic<Space::global>>()
+                                           : run_atomic<Space::generic>;
+}
+
+}  // namespace warpsim::sass

@@ -1,0 +1,192 @@
+// Single and double precision.
+#include <cmath>
+
+#include "sass/instructions/comparison.h"
+#include "sass/instructions/number_formats.h"
+#include "sass/opcode_table.h"
+
+namespace warpsim::sass {
+namespace {
+
+void float_add(Warp& warp, const Op& op) {
+  each_lane(warp, op, [](float a, float b) { return a + b; });
+}
+
+void float_multiply(Warp& warp, const Op& op) {
+  each_lane(warp, op, [](float a, float b) { return a * b; });
+}
+
+void float_fused(Warp& warp, const Op& op) {
+  each_lane(warp, op, [](float a, float b, float c) { return std::fma(a, b, c); });
+}
+
+struct FloatForm {
+  RoundedForm rounded;
+  float scale;
+  bool flush;
+  bool saturate;
+
+  [[nodiscard]] float in(float value) const { return flushed(value, flush); }
+  [[nodiscard]] float out(float value) const { return pick(saturate, saturated(in(value)), in(value)); }
+};
+
+void float_add_modified(Warp& warp, const Op& op) {
+  each_lane(warp, op, [f = op.form<FloatForm>()](float a, float b) { return f.out(f.in(a) + f.in(b)); });
+}
+
+void float_multiply_modified(Warp& warp, const Op& op) {
+  each_lane(warp, op, [f = op.form<FloatForm>()](float a, float b) {
+    return f.out(static_cast<float>(double{f.in(a)} * f.scale * f.in(b)));
+  });
+}
+
+void float_fused_modified(Warp& warp, const Op& op) {
+  each_lane(warp, op, [f = op.form<FloatForm>()](float a, float b, float c) {
+    return f.out(std::fma(f.in(a), f.in(b), f.in(c)));
+  });
+}
+
+void double_add(Warp& warp, const Op& op) {
+  each_lane(warp, op, [](double a, double b) { return with_nan_of(a + b, b, a); });
+}
+
+void double_multiply(Warp& warp, const Op& op) {
+  each_lane(warp, op, [](double a, double b) { return with_nan_of(a * b, b, a); });
+}
+
+void double_fused(Warp& warp, const Op& op) {
+  each_lane(warp, op, [](double a, double b, double c) { return with_nan_of(std::fma(a, b, c), b, c, a); });
+}
+
+struct FloatMinMaxForm {
+  bool flush;
+  bool spreads_nan;
+};
+
+void float_min_max(Warp& warp, const Op& op) {
+  each_lane(warp, op, [f = op.form<FloatMinMaxForm>()](float a, float b, bool least) {
+    return float_extreme(flushed(a, f.flush), flushed(b, f.flush), least, f.spreads_nan);
+  });
+}
+
+struct FloatCompareForm {
+  Comparison comparison;
+  bool flush;
+  u32 true_value;  ///< Of FSET.
+};
+
+LaneMask compared_floats(Warp& warp, const Op& op) {
+  return each_lane(warp, op, [f = op.form<FloatCompareForm>()](float a, float b) {
+    return f.comparison.holds(flushed(a, f.flush), flushed(b, f.flush));
+  });
+}
+
+void compare_floats(Warp& warp, const Op& op) {
+  const LaneMask result = compared_floats(warp, op);
+  op.form<FloatCompareForm>().comparison.write(warp, op, result, ~result, 2);
+}
+
+void compare_floats_to_register(Warp& warp, const Op& op) {
+  const auto form = op.form<FloatCompareForm>();
+  const LaneMask result = form.comparison.joined(compared_floats(warp, op), warp.predicate(op.sources[2]));
+  Row values;
+  WARPSIM_LANE_LOOP(lane) values[lane] = mask_if((result & kLaneBits[lane]) != 0) & form.true_value;
+  write_row(warp, op, values);
+}
+
+void compare_doubles(Warp& warp, const Op& op) {
+  const Comparison comparison = op.form<FloatCompareForm>().comparison;
+  const LaneMask result = each_lane(warp, op, [comparison](double a, double b) { return comparison.holds(a, b); });
+  comparison.write(warp, op, result, ~result, 4);
+}
+
+/// The first result says that `a` is the minimum (for kLess) or maximum, and the second that both are NaN.
+void choose_between_doubles(Warp& warp, const Op& op) {
+  const Comparison comparison = op.form<FloatCompareForm>().comparison;
+  const LaneMask first =
+      each_lane(warp, op, [least = comparison.relations == Comparison::kLess](double a, double b) -> bool {
+        return (a == a) & (std::bit_cast<u64>(float_extreme(a, b, least, false)) == std::bit_cast<u64>(a));
+      });
+  comparison.write(warp, op, first, each_lane(warp, op, [](double a, double b) -> bool { return (a != a) & (b != b); }),
+                   4);
+}
+
+/// Whether a / b needs the slow path: the exponents are too far out for the refinement of a reciprocal to be exact.
+void check_division(Warp& warp, const Op& op) {
+  warp.set_predicate(op.predicate_results[0], each_lane(warp, op, [](u32 a, u32 b) -> bool {
+                       const auto outside = [](u32 value, i32 least, i32 most) {
+                         return value - static_cast<u32>(least) > static_cast<u32>(most - least);
+                       };
+                       const u32 above = a >> 23 & 0xff;
+                       const u32 below = b >> 23 & 0xff;
+                       return outside(above, 25, 254) | outside(below, 2, 251) | outside(above - below, -124, 126);
+                     }));
+}
+
+/// Takes the operands of an addition (0), a multiplication (1) or both (2), and returns which it is.
+int take_arithmetic_operands(Decoder& d, Type type) {
+  const int kind = d.mnemonic().ends_with("ADD") ? 0 : d.mnemonic().ends_with("MUL") ? 1 : 2;
+  d.destination(type == Type::f64 ? 2 : 1);
+  d.source(type, Slot::a);
+  if (kind != 0) d.source(type, Slot::b);
+  if (kind != 1) d.source(type, Slot::c);
+  return kind;
+}
+
+}  // namespace
+
+void decode_float_arithmetic(Decoder& d) {
+  const int kind = take_arithmetic_operands(d, Type::f32);
+  const int power = kind == 1 ? d.choose({"D8", "D4", "D2", "M1", "M2", "M4", "M8"}).value_or(3) - 3 : 0;
+  FloatForm form{{nullptr, take_rounding(d)}, std::ldexp(1.0F, power), d.has("FTZ"), d.has("SAT")};
+  const std::array plain = {vectorised<float_add>(), vectorised<float_multiply>(), vectorised<float_fused>()};
+  const std::array modified = {vectorised<float_add_modified>(), vectorised<float_multiply_modified>(),
+                               vectorised<float_fused_modified>()};
+  form.rounded.handler = (form.flush || form.saturate || power != 0 ? modified : plain)[kind];
+  set_rounded_handler(d.op, form);
+}
+
+void decode_double_arithmetic(Decoder& d) {
+  const std::array handlers = {vectorised<double_add>(), vectorised<double_multiply>(), vectorised<double_fused>()};
+  set_rounded_handler(d.op, RoundedForm{handlers[take_arithmetic_operands(d, Type::f64)], take_rounding(d)});
+}
+
+void decode_float_min_max(Decoder& d) {
+  d.op.set_form(FloatMinMaxForm{d.has("FTZ"), d.has("NAN")});
+  d.destination();
+  d.sources(Type::f32, {Slot::a, Slot::b});
+  d.predicate_source();
+  d.op.run = vectorised<float_min_max>();
+}
+
+void decode_float_compare(Decoder& d) {
+  const bool doubles = d.mnemonic() == "DSETP";
+  const bool to_register = d.mnemonic() == "FSET";
+  const auto extreme = doubles ? d.choose({"MIN", "MAX"}) : std::nullopt;
+  const u8 relations = !extreme        ? Comparison::take_relations(d)
+                       : *extreme == 0 ? u8{Comparison::kLess}
+                                       : u8{Comparison::kGreater};
+  d.op.set_form(FloatCompareForm{{relations, Comparison::take_join(d)},
+                                 !doubles && d.has("FTZ"),
+                                 to_register && d.has("BF") ? std::bit_cast<u32>(1.0F) : ~0U});
+  if (to_register) {
+    d.destination();
+  } else {
+    d.predicate_results(2);
+  }
+  d.sources(doubles ? Type::f64 : Type::f32, {Slot::a, doubles ? Slot::c : Slot::b});
+  d.predicate_source();
+  if (doubles) {
+    d.op.run = extreme ? vectorised<choose_between_doubles>() : vectorised<compare_doubles>();
+  } else {
+    d.op.run = to_register ? vectorised<compare_floats_to_register>() : vectorised<compare_floats>();
+  }
+}
+
+void decode_division_check(Decoder& d) {
+  d.predicate_result();
+  d.sources(Type::f32, {Slot::a, Slot::b});
+  d.op.run = vectorised<check_division>();
+}
+
+}  // namespace warpsim::sass

@@ -1,0 +1,185 @@
+// Tensor-core products: D = A x B + C, with an 8-column result, in the register layouts that PTX documents for mma.
+#include <algorithm>
+#include <cmath>
+
+#include "sass/instructions/number_formats.h"
+#include "sass/opcode_table.h"
+
+namespace warpsim::sass {
+namespace {
+
+constexpr int kColumns = 8;
+constexpr int kMostRows = 16;
+constexpr int kMostDepth = 64;
+
+enum class Element : u8 { f16, bf16, tf32, f32, f64, u4, s4, u8, s8, s32 };
+
+constexpr int bits_of(Element element) {
+  constexpr std::array kBits = {16, 16, 32, 32, 64, 4, 4, 8, 8, 32};
+  return kBits[static_cast<int>(element)];
+}
+
+struct Fragment {
+  Element element;
+  u8 first_register;
+};
+
+struct MatrixForm {
+  int rows;
+  int depth;
+  Fragment a;
+  Fragment b;
+  Fragment c;
+  bool saturates;
+};
+
+template <class Number>
+Number element_value(Element element, u32 bits) {
+  if constexpr (std::is_same_v<Number, float>) {
+    const u32 single = element == Element::bf16 ? bits << 16 : element == Element::tf32 ? bits & 0xffffe000 : bits;
+    return pick(element == Element::f16, half_to_float(bits), std::bit_cast<float>(single));
+  } else {
+    const int spare = 32 - bits_of(element);
+    const bool is_signed = element != Element::u4 && element != Element::u8;
+    return is_signed ? Number{static_cast<i32>(bits << spare) >> spare} : Number{bits << spare >> spare};
+  }
+}
+
+/// The values that each lane holds at one position of a fragment, counted from the low bits of its first register.
+template <class Number>
+std::array<Number, kWarpSize> elements_at(const Warp& warp, Fragment fragment, int position) {
+  std::array<Number, kWarpSize> values{};
+  if (fragment.first_register == kZeroRegister) return values;
+  const int bit = position * bits_of(fragment.element);
+  const Row* rows = warp.rows[0] + fragment.first_register + bit / 32;
+  WARPSIM_LANE_LOOP(lane) {
+    if constexpr (std::is_same_v<Number, double>) {
+      values[lane] = std::bit_cast<double>(join_words(rows[0][lane], rows[1][lane]));
+    } else {
+      values[lane] = element_value<Number>(fragment.element, rows[0][lane] >> bit % 32);
+    }
+  }
+  return values;
+}
+
+/// Stores the elements of `groups` groups of 8 rows of A, or of B's 8 columns, through store(row, k, value). A lane
+/// holds a run of neighbours along k; further registers hold the next group of rows, and then the next stretch of k.
+template <class Number, class Store>
+void unpack_factor(const Warp& warp, Fragment fragment, int groups, int depth, Store store) {
+  const int run = std::max(32 / bits_of(fragment.element), 1);
+  for (int position = 0; position < groups * depth / 4; ++position) {
+    const auto values = elements_at<Number>(warp, fragment, position);
+    const int first_row = position / run % groups * 8;
+    const int first_k = position / run / groups * 4 * run + position % run;
+    for (int row = 0; row < 8; ++row) {
+#pragma GCC unroll 4
+      for (int part = 0; part < 4; ++part) store(first_row + row, first_k + part * run, values[4 * row + part]);
+    }
+  }
+}
+
+template <class Number>
+void write_sums(Warp& warp, const Op& op, const MatrixForm& form, const std::array<Number, kWarpSize>& left,
+                const std::array<Number, kWarpSize>& right, int group) {
+  std::array<Row, 4> words;
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    for (int side = 0; side < 2; ++side) {
+      const Number sum = (side == 0 ? left : right)[lane];
+      if constexpr (std::is_same_v<Number, double>) {
+        words[2 * side][lane] = static_cast<u32>(std::bit_cast<u64>(sum));
+        words[2 * side + 1][lane] = static_cast<u32>(std::bit_cast<u64>(sum) >> 32);
+      } else if constexpr (std::is_same_v<Number, float>) {
+        words[side][lane] = pick(sum != sum, kCanonicalNan, std::bit_cast<u32>(sum));
+      } else {
+        words[side][lane] = static_cast<u32>(form.saturates ? std::clamp<i64>(sum, INT32_MIN, INT32_MAX) : sum);
+      }
+    }
+  }
+  if (form.c.element == Element::f16) {
+    const auto half = [&](int side, int lane) { return float_to_half(std::bit_cast<float>(words[side][lane])); };
+    WARPSIM_LANE_LOOP(lane) words[0][lane] = half(0, lane) | half(1, lane) << 16;
+  }
+  const int count = bits_of(form.c.element) / 16;
+  for (int word = 0; word < count; ++word) write_row(warp, op, words[word], group * count + word);
+}
+
+template <class Number>
+void multiply_matrices(Warp& warp, const Op& op) {
+  using Line = std::array<Number, kColumns>;
+  const auto form = op.form<MatrixForm>();
+  const int groups = form.rows / 8;
+  std::array<std::array<Number, kMostDepth>, kMostRows> a;
+  std::array<Line, kMostDepth> b;
+  unpack_factor<Number>(warp, form.a, groups, form.depth, [&](int row, int k, Number value) { a[row][k] = value; });
+  unpack_factor<Number>(warp, form.b, 1, form.depth, [&](int column, int k, Number value) { b[k][column] = value; });
+  // Each lane holds two neighbours of one row in each group of 8 rows.
+  std::array<std::array<Number, kWarpSize>, 4> sums;
+  for (int position = 0; position < 2 * groups; ++position)
+    sums[position] = elements_at<Number>(warp, form.c, position);
+  for (int row = 0; row < form.rows; ++row) {
+    Line line{};
+    for (int k = 0; k < form.depth; ++k) {
+      for (int column = 0; column < kColumns; ++column) line[column] += a[row][k] * b[k][column];
+    }
+    for (int column = 0; column < kColumns; ++column)
+      sums[row / 8 * 2 + column % 2][row % 8 * 4 + column / 2] += line[column];
+  }
+  for (int group = 0; group < groups; ++group) write_sums(warp, op, form, sums[2 * group], sums[2 * group + 1], group);
+}
+
+void take_half_types(Decoder& d, MatrixForm& form) {
+  form.rows = 16;
+  form.depth = 4 << d.require({"1684", "1688", "16816"});
+  form.c.element = d.require({"F16", "F32"}) == 0 ? Element::f16 : Element::f32;
+  form.a.element = form.b.element = static_cast<Element>(d.choose({"BF16", "TF32"}).value_or(-1) + 1);
+}
+
+void take_integer_types(Decoder& d, MatrixForm& form) {
+  const int shape = d.require({"8816", "8832", "", "16816", "16832", "16864"});
+  form.rows = shape < 3 ? 8 : 16;
+  form.depth = 16 << shape % 3;
+  for (Fragment* factor : {&form.a, &form.b}) {
+    factor->element = static_cast<Element>(static_cast<int>(Element::u4) + d.require({"U4", "S4", "U8", "S8"}));
+  }
+  form.c.element = Element::s32;
+  form.saturates = d.has("SAT");
+}
+
+void take_double_types(Decoder& d, MatrixForm& form) {
+  const int shape = d.require({"884", "8x8x4", "16x8x4", "16x8x8", "16x8x16"});
+  form.rows = shape < 2 ? 8 : 16;
+  form.depth = 4 << std::max(shape - 2, 0);
+  form.a.element = form.b.element = form.c.element = Element::f64;
+}
+
+}  // namespace
+
+void decode_matrix_multiply(Decoder& d) {
+  MatrixForm form{};
+  if (d.mnemonic() == "HMMA") {
+    take_half_types(d, form);
+    d.op.run = vectorised<multiply_matrices<float>>();
+  } else if (d.mnemonic() == "IMMA") {
+    take_integer_types(d, form);
+    d.op.run = multiply_matrices<i64>;
+  } else {
+    take_double_types(d, form);
+    d.op.run = multiply_matrices<double>;
+  }
+  const auto registers = [](int elements, Element element) {
+    return divide_up(elements * bits_of(element), 32 * kWarpSize);
+  };
+  const int sum_registers = registers(form.rows * kColumns, form.c.element);
+  d.destination(sum_registers);
+  d.take_suffix({"ROW"});
+  form.a.first_register = d.register_range(registers(form.rows * form.depth, form.a.element), Slot::a);
+  d.take_suffix({"COL"});
+  form.b.first_register = d.register_range(registers(form.depth * kColumns, form.b.element), Slot::b);
+  form.c.first_register = d.register_range(sum_registers, Slot::c);
+  if (form.depth * std::min(bits_of(form.a.element), bits_of(form.b.element)) < 128) {
+    Decoder::refuse("a matrix product whose elements do not fill a register");
+  }
+  d.op.set_form(form);
+}
+
+}  // namespace warpsim::sass

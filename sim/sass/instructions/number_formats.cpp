@@ -1,0 +1,52 @@
+#include "sass/instructions/number_formats.h"
+
+#include <algorithm>
+#include <cfenv>
+#include <cmath>
+
+namespace warpsim::sass {
+
+double FloatFormat::value_of(u64 encoding) const {
+  if (*this == kDouble) return std::bit_cast<double>(encoding);
+  if (*this == kHalf) return half_to_float(static_cast<u32>(encoding));
+  return std::bit_cast<float>(static_cast<u32>(encoding) << (32 - bits()));
+}
+
+u64 FloatFormat::encode(bool negative, u64 magnitude, int exponent, Rounding rounding) const {
+  const u64 sign_bit = negative ? sign() : 0;
+  if (magnitude == 0) return sign_bit;
+  const bool away = rounding == (negative ? Rounding::down : Rounding::up);
+  const int leading_zeros = std::countl_zero(magnitude);
+  const int biased = exponent + 63 - leading_zeros + bias();
+  if (biased > 2 * bias()) return sign_bit | (infinity() - (away || rounding == Rounding::nearest ? 0 : 1));
+
+  // `rest` is what falls off the end, as a fraction of the last place.
+  const u64 aligned = magnitude << leading_zeros;
+  const int dropped = 63 - fraction_bits + std::max(1 - biased, 0);
+  const u64 kept = dropped < 64 ? aligned >> dropped : 0;
+  const u64 rest = dropped <= 64 ? aligned << (64 - dropped) : 1;
+  const bool round_up = rounding == Rounding::nearest ? (rest | (kept & 1)) > u64{1} << 63 : away && rest != 0;
+  // The leading bit of `kept` adds one to the exponent field, and so does a carry out of the fraction.
+  return sign_bit | ((static_cast<u64>(std::max(biased - 1, 0)) << fraction_bits) + kept + round_up);
+}
+
+u64 FloatFormat::encode(double value, Rounding rounding) const {
+  if (std::isnan(value)) return sign() - 1;
+  if (std::isinf(value)) return infinity() | (value < 0 ? sign() : 0);
+  constexpr u64 kLeadingBit = u64{1} << kDouble.fraction_bits;
+  const auto encoding = std::bit_cast<u64>(value);
+  const auto biased = static_cast<int>((encoding & kDouble.infinity()) >> kDouble.fraction_bits);
+  return encode(std::signbit(value), (encoding & (kLeadingBit - 1)) | (biased != 0 ? kLeadingBit : 0),
+                std::max(biased, 1) - kDouble.bias() - kDouble.fraction_bits, rounding);
+}
+
+void run_rounded(Warp& warp, const Op& op) {
+  constexpr std::array kHostModes = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
+  const auto form = op.form<RoundedForm>();
+  // The call through a pointer keeps the compiler from moving arithmetic across the change of mode.
+  std::fesetround(kHostModes[static_cast<int>(form.rounding)]);
+  form.handler(warp, op);
+  std::fesetround(FE_TONEAREST);
+}
+
+}  // namespace warpsim::sass

@@ -1,0 +1,175 @@
+// The state that instructions work on: a warp, and the block, SM and grid around it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "sass/constant_banks.h"
+#include "sass/module.h"
+#include "sass/paths.h"
+#include "sass/pending_writes.h"
+#include "sass/program.h"
+
+namespace warpsim::sass {
+
+/// What all the warps of one launch share. Nothing but `dirty_sms` changes between merges.
+struct Grid {
+  Grid(LaunchRequest launch_request, const Program& code, DeviceMemory& device_memory)
+      : request(std::move(launch_request)), program(code), memory(device_memory) {}
+
+  LaunchRequest request;
+  const Program& program;
+  DeviceMemory& memory;
+  double nanoseconds_per_cycle = 1;
+  u32 shared_bytes = 0;  ///< The end of a block's shared addresses.
+  u32 local_bytes = 0;
+  std::array<std::span<const std::byte>, kConstantBanks> banks;
+  std::vector<Row> literals;
+  std::vector<std::array<Row, 3>> thread_indexes;  ///< x, y and z, for each warp of a block.
+
+  u64 merges_with_changes = 0;
+  u64 frees = 0;                            ///< By the kernel itself.
+  std::vector<std::atomic<u64>> dirty_sms;  ///< A bit for each SM with pending writes.
+};
+
+/// Padded so that SMs on different threads share no cache line.
+struct alignas(128) SmState {
+  Grid* grid = nullptr;
+  int index = 0;
+  /// Counts what could end another warp's spin loop without a merge: stores, barriers and the passing of time.
+  u64 changes = 0;
+  std::array<Allocation, 16> recent_allocations;  ///< By instruction, hashed.
+  PendingWrites pending;
+
+  /// For adding to.
+  PendingWrites& writes() {
+    if (pending.empty()) grid->dirty_sms[index / 64].fetch_or(u64{1} << index % 64, std::memory_order_relaxed);
+    return pending;
+  }
+};
+
+/// Counts of a barrier that reduces a predicate.
+struct BarrierVote {
+  enum class Kind : u8 { count, all, any };
+
+  Kind kind = Kind::count;
+  u32 agreeing = 0;
+  u32 voting = 0;
+};
+
+class Block;
+
+class alignas(64) Warp final : public WarpStream {
+ public:
+  const Instruction* first() override;
+  const Instruction* issue(Cycle cycle, Step& described) override;
+  std::optional<std::string> spinning_on() override;
+
+  [[nodiscard]] Grid& grid() const { return *sm->grid; }
+  [[nodiscard]] const Program& program() const { return sm->grid->program; }
+
+  [[nodiscard]] LaneMask predicate(Source source) const {
+    return predicates[source.index] ^ (source.change == Change::invert ? kAllLanes : 0);
+  }
+  /// Writes the enabled lanes or, for a uniform predicate, what the first of them says.
+  void set_predicate(u8 which, LaneMask value) {
+    if (which < kUniformPredicates) {
+      predicates[which] = (predicates[which] & ~enabled) | (value & enabled);
+    } else {
+      predicates[which] = 0 - (value >> first_lane(enabled) & 1);
+    }
+  }
+
+  /// What an address adds to its register, for 64-bit and for shared or local addresses.
+  [[nodiscard]] u64 wide_offset(AddressForm form) const {
+    return (u64{uniforms[form.uniform + 1]} << 32 | uniforms[form.uniform]) + form.offset;
+  }
+  [[nodiscard]] u32 narrow_offset(AddressForm form) const { return uniforms[form.uniform] + form.offset; }
+
+  /// Called at each taken backward branch, to notice a loop that gets nowhere.
+  void looped(const Op& branch) {
+    if (--loops_until_check == 0) check_for_spinning(branch);
+  }
+
+  /// The kernel, source line and instruction, for messages.
+  [[nodiscard]] std::string describe(const Op& op) const;
+  [[nodiscard]] std::string describe_thread(int lane) const;
+  [[noreturn]] void fault(const Op& op, int lane, const std::string& what) const;
+
+  // In the order of use, so that most instructions touch few of the host's cache lines.
+  std::array<Row*, 2> rows{};  ///< By `Source::Kind`: the general registers and the literals.
+  Step* step = nullptr;
+  Cycle now = 0;
+  SmState* sm = nullptr;
+  LaneMask enabled = 0;
+  bool observed_timing = false;
+  u16 loops_until_check = 0;
+  Paths paths;
+  std::array<LaneMask, 16> predicates{};
+  std::byte* shared = nullptr;
+  std::byte* local = nullptr;  ///< Words are interleaved by lane, as on the hardware.
+  Block* block = nullptr;
+  int index_in_block = 0;
+  int slot = 0;
+  std::array<u32, kZeroUniform + 2> uniforms{};  ///< URZ, and the word after it, stay zero.
+
+  LaneMask agreeing_lanes = 0;  ///< At a barrier that votes.
+  BarrierVote outcome;          ///< Of the last barrier that voted.
+  /// Lanes between WARPSYNC.COLLECTIVE and its end, with the lanes that each exchanges with and the value it offers.
+  LaneMask collective_lanes = 0;
+  Row collective_peers{};
+  std::array<Row, 2> collective_values{};
+
+ private:
+  /// A loop is stuck if the warp comes back to its branch in the same state, and nothing else has changed.
+  struct SpinWatch {
+    const Op* branch = nullptr;
+    u64 fingerprint = 0;
+    u64 changes = ~u64{0};
+    int checks_left = 0;
+    int interval = 0;
+    bool stuck = false;
+  };
+
+  [[nodiscard]] u64 changes() const { return sm->changes + grid().merges_with_changes; }
+  [[nodiscard]] u64 fingerprint() const;
+  void check_for_spinning(const Op& branch);
+
+  SpinWatch spin_;
+};
+
+/// A place for one resident block on an SM. Later blocks reuse it without clearing registers or memory.
+class Block {
+ public:
+  Block(SmState& sm, int warp_count);
+
+  void place(const Placement& placement);
+  /// Allocates at first use, on the SM's own thread.
+  void prepare();
+
+  void cast_vote(int barrier, BarrierVote::Kind kind, const Warp& warp);
+  /// Hands the outcome to all the warps of the vote that this one is in, if it is in one.
+  void close_vote(const Warp& warp);
+
+  u64 index = 0;
+  int sm_id = 0;
+  std::vector<Warp> warps;
+
+ private:
+  struct OpenVote {
+    BarrierVote tally;
+    std::vector<int> warps;
+  };
+  struct FreeMemory {
+    void operator()(void* memory) const;
+  };
+
+  std::unique_ptr<void, FreeMemory> storage_;
+  std::map<int, OpenVote> votes_;
+};
+
+}  // namespace warpsim::sass
