@@ -26,7 +26,7 @@ runtime::ExecOptions read_exec_options(const Arguments& arguments) {
   selection.kernel = arguments.text("kernel");
   selection.skip = arguments.integer("launch-skip", 0).value_or(selection.skip);
   selection.count = arguments.integer("launch-count", 0).value_or(selection.count);
-  if (const auto path = arguments.text("record")) options.recording = *path;
+  options.recording = read_output_path(arguments, "record");
   return options;
 }
 
@@ -65,10 +65,14 @@ int run_exec(const Arguments& arguments) {
   const bool wanted_text = !reports.quiet;
   reports.quiet = reports.quiet || outcome.result.kernels.empty();
   write_reports(outcome.result, reports, std::cerr);
+  const std::vector<KernelResult>& kernels = outcome.result.kernels;
+  if (!wanted_text && !kernels.empty() && kernels.back().status != Status::finished) {
+    print_error(kStatusNames[static_cast<int>(kernels.back().status)], kernels.back().message);
+  }
   if (outcome.failure) std::rethrow_exception(outcome.failure);
   if (wanted_text && outcome.untimed_launches > 0) {
     say(fmt::format("{} ran without timing", counted(outcome.untimed_launches, "kernel")));
-  } else if (wanted_text && outcome.result.kernels.empty()) {
+  } else if (wanted_text && kernels.empty()) {
     say("the program launched no kernel");
   }
   return exec_exit_status(outcome);

@@ -21,7 +21,7 @@ target_include_directories(warpsim_cudart PRIVATE ${PROJECT_SOURCE_DIR}/sim)
 target_link_libraries(warpsim_cudart PRIVATE ${CMAKE_DL_LIBS})
 # A sanitizer's runtime must be the first library in a process, and these processes are the user's.
 target_compile_options(warpsim_cudart PRIVATE -fno-sanitize=all)
-target_link_options(warpsim_cudart PRIVATE -fno-sanitize=all LINKER:-Bsymbolic LINKER:-soname=libcudart.so.13
+target_link_options(warpsim_cudart PRIVATE -fno-sanitize=all LINKER:-Bsymbolic LINKER:-z,initfirst LINKER:-soname=libcudart.so.13
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map" ${aliases})
 set(folder ${PROJECT_BINARY_DIR}/lib/warpsim)
 set_target_properties(warpsim_cudart PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} CXX_VISIBILITY_PRESET hidden

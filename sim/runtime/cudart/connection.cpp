@@ -81,7 +81,7 @@ void refuse_call(std::string_view name) {
   }
   refuse("the program reached for the CUDA driver (" + std::string(name) +
          "), which warpsim does not provide. The cause is the driver API, a library such as cuBLAS, or a static CUDA "
-         "runtime in a stripped program or a shared library; link with `nvcc -cudart shared`, and call the runtime "
+         "runtime in a stripped file or one loaded with dlopen; link with `nvcc -cudart shared`, and call the runtime "
          "API alone");
 }
 

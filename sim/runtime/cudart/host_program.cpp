@@ -1,5 +1,5 @@
-// By default nvcc links the runtime into the program, where preloading cannot replace it. So, before the program's
-// constructors run, we find the runtime's functions in its symbol table and make each begin with a jump to ours.
+// By default nvcc links the runtime into a program or library, where preloading cannot replace it. So, before their
+// constructors run, we find the runtime's functions in their symbol tables and make each begin with a jump to ours.
 #include "runtime/cudart/host_program.h"
 
 #include <dlfcn.h>
@@ -17,20 +17,22 @@
 namespace warpsim::runtime {
 namespace {
 
-/// The program's own file, which the kernel has already found sound enough to run.
-class OwnFile {
+constexpr const char* kOwnProgram = "/proc/self/exe";
+
+/// The file of the program, or of a library that it has loaded.
+class LoadedFile {
  public:
-  OwnFile() {
-    const int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  explicit LoadedFile(const char* path) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return;
     struct stat status {};
     void* at = fstat(file, &status) == 0 ? mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
     close(file);
     if (at != MAP_FAILED) bytes_ = {static_cast<const char*>(at), static_cast<std::size_t>(status.st_size)};
   }
-  OwnFile(const OwnFile&) = delete;
-  OwnFile& operator=(const OwnFile&) = delete;
-  ~OwnFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
+  LoadedFile(const LoadedFile&) = delete;
+  LoadedFile& operator=(const LoadedFile&) = delete;
+  ~LoadedFile() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
 
   /// Calls `visit(symbols, names)` for each symbol table of that type.
   template <class Visit>
@@ -67,29 +69,27 @@ constexpr std::uintptr_t kPageBytes = 4096;
 constexpr std::size_t kNearJumpBytes = 5;
 constexpr std::size_t kFarJumpBytes = 14;
 
-std::uintptr_t load_address() {
-  std::uintptr_t address = 0;
-  const auto note_first = [](dl_phdr_info* object, std::size_t, void* result) {
-    *static_cast<std::uintptr_t*>(result) = object->dlpi_addr;
-    return 1;
-  };
-  dl_iterate_phdr(note_first, &address);
-  return address;
+/// Our function of that name, if we have one.
+const void* stand_in_for(const char* name) {
+  Dl_info ours{};
+  Dl_info found{};
+  void* function = dlsym(RTLD_DEFAULT, name);
+  const bool known = dladdr(function, &found) != 0 && dladdr(reinterpret_cast<void*>(&stand_in_for), &ours) != 0;
+  return known && found.dli_fbase == ours.dli_fbase ? function : nullptr;
 }
 
-std::vector<Redirection> find_redirections(std::span<const Elf64_Sym> symbols, std::string_view names) {
+std::vector<Redirection> find_redirections(std::uintptr_t base, std::span<const Elf64_Sym> symbols,
+                                           std::string_view names) {
   std::vector<Redirection> found;
-  Dl_info library{};
   if (names.find("__cudaRegisterFatBinary") == std::string_view::npos) return found;
-  if (dladdr(reinterpret_cast<void*>(&linked_runtime_major), &library) == 0) return found;
-  void* stand_in = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  const std::uintptr_t base = load_address();
   for (const Elf64_Sym& symbol : symbols) {
     const bool defined = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF;
     if (!defined || symbol.st_name >= names.size() || symbol.st_size < kNearJumpBytes) continue;
     const std::string_view name = names.data() + symbol.st_name;
     if (!name.starts_with("cuda") && !name.starts_with("__cuda")) continue;
-    if (const void* ours = dlsym(stand_in, name.data())) found.push_back({base + symbol.st_value, ours});
+    const void* ours = stand_in_for(name.data());
+    if (ours == reinterpret_cast<void*>(base + symbol.st_value)) return {};  // this file is the stand-in
+    if (ours != nullptr) found.push_back({base + symbol.st_value, ours});
   }
   return found;
 }
@@ -137,10 +137,16 @@ void redirect(const std::vector<Redirection>& redirections) {
   protect(first.from, end, PROT_READ | PROT_EXEC);
 }
 
-__attribute__((constructor)) void redirect_static_runtime() {
-  OwnFile().for_each_table(SHT_SYMTAB, [](std::span<const Elf64_Sym> symbols, std::string_view names) {
-    redirect(find_redirections(symbols, names));
-  });
+/// The linker's -z initfirst makes this run before any other library's constructors, so it may use little but libc.
+__attribute__((constructor)) void redirect_static_runtimes() {
+  const auto redirect_within = [](dl_phdr_info* object, std::size_t, void*) {
+    const LoadedFile file(*object->dlpi_name == '\0' ? kOwnProgram : object->dlpi_name);
+    file.for_each_table(SHT_SYMTAB, [&](std::span<const Elf64_Sym> symbols, std::string_view names) {
+      redirect(find_redirections(object->dlpi_addr, symbols, names));
+    });
+    return 0;
+  };
+  dl_iterate_phdr(redirect_within, nullptr);
 }
 
 #endif
@@ -150,7 +156,7 @@ __attribute__((constructor)) void redirect_static_runtime() {
 int linked_runtime_major() {
   int major = 13;
   for (const std::uint32_t type : {SHT_DYNSYM, SHT_SYMTAB}) {
-    OwnFile().for_each_table(type, [&](std::span<const Elf64_Sym>, std::string_view names) {
+    LoadedFile(kOwnProgram).for_each_table(type, [&](std::span<const Elf64_Sym>, std::string_view names) {
       for (const char* only_in_12 : {"libcudart.so.12", "cudaGetDeviceProperties_v2"}) {
         if (names.find(only_in_12) != std::string_view::npos) major = 12;
       }
