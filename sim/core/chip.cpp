@@ -9,6 +9,7 @@ namespace {
 
 constexpr Cycle kLongestWindow = 1024;
 constexpr std::size_t kMostSamples = 400;
+constexpr std::uint64_t kSmsInHostCache = 8;
 /// With fewer SMs to run than this, waking the other threads costs more than it saves.
 constexpr std::size_t kFewestParallelSms = 4;
 
@@ -30,6 +31,7 @@ SmSetup make_sm_setup(const Device& device, const Launch& launch, const Occupanc
           .blocks_per_sm = static_cast<int>(std::min<std::uint64_t>(occupancy.blocks_per_sm, launch.grid.count())),
           .use_control_bits =
               launch.control_bits && launch.architecture == device.compute_capability && !options.ignore_control_bits,
+          .outgrows_host_cache = std::min<std::uint64_t>(device.sm.count, launch.grid.count()) > kSmsInHostCache,
           .pipes = pipe_timings(device.sm)};
 }
 

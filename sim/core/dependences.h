@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <memory>
 #include <vector>
 
 #include "core/result.h"
 #include "kernel/instruction.h"
+#include "support/prefetch.h"
 
 namespace warpsim {
 
@@ -35,6 +37,10 @@ class Scoreboard {
   using Writes = std::array<RegisterRange, Instruction::kMaxWrites>;
 
   void resize(int registers) { ready_.resize(registers); }
+  void prefetch() const {
+    constexpr std::size_t kCommonRegisters = 32;
+    prefetch_bytes(ready_.data(), std::min(ready_.size(), kCommonRegisters) * sizeof(Readiness));
+  }
 
   [[nodiscard]] Readiness sources_ready(const Instruction& instruction) const {
     Readiness latest;
@@ -73,7 +79,7 @@ class DependenceCounters {
   /// Counts an instruction until `ready`. Does nothing for ControlBits::kNoCounter.
   void add(int counter, Readiness ready) {
     if (counter >= kCounters) return;
-    history_[counter][added_[counter]++ % kHistory] = ready;
+    if (history_ != nullptr) history_->latest[counter][history_->added[counter]++ % kHistory] = ready;
     if (ready.is_known()) {
       latest_[counter] = std::max(latest_[counter], ready);
     } else {
@@ -86,7 +92,7 @@ class DependenceCounters {
     if (counter >= kCounters) return;
     --unknown_[counter];
     latest_[counter] = std::max(latest_[counter], ready);
-    std::replace(history_[counter].begin(), history_[counter].end(), awaited, ready);
+    if (history_ != nullptr) std::replace(history_->latest[counter].begin(), history_->latest[counter].end(), awaited, ready);
   }
 
   /// When every counter in `mask` is zero.
@@ -103,18 +109,27 @@ class DependenceCounters {
   /// When no more than `count` are left. The compiler asks this only of instructions that finish in order.
   [[nodiscard]] Readiness at_most(int counter, int count) const {
     if (counter >= kCounters) return {};
-    if (count == 0) return all_zero(1U << counter);
-    return history_[counter][(added_[counter] + 2 * kHistory - 1 - std::min(count, kHistory - 1)) % kHistory];
+    if (count == 0 || history_ == nullptr) return all_zero(1U << counter);
+    return history_->latest[counter][(history_->added[counter] + 2 * kHistory - 1 - std::min(count, kHistory - 1)) % kHistory];
+  }
+
+  /// Until this is called, `at_most` waits for zero. Few kernels need more, and keeping track costs time.
+  void keep_history() {
+    if (history_ == nullptr) history_ = std::make_unique<History>();
   }
 
  private:
   static constexpr int kHistory = 8;
 
+  struct History {
+    std::array<std::uint8_t, kCounters> added{};
+    std::array<std::array<Readiness, kHistory>, kCounters> latest;
+  };
+
   std::array<std::uint16_t, kCounters> unknown_{};
   std::array<Stall, kCounters> unknown_reason_{};
-  std::array<std::uint8_t, kCounters> added_{};
   std::array<Readiness, kCounters> latest_;
-  std::array<std::array<Readiness, kHistory>, kCounters> history_;
+  std::unique_ptr<History> history_;
 };
 
 }  // namespace warpsim

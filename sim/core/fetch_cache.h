@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/device.h"
+#include "support/prefetch.h"
 
 namespace warpsim {
 
@@ -26,6 +27,8 @@ class FetchCache {
     if (!entry.looked_ahead) look_ahead(line, now);
     return ready;
   }
+
+  void prefetch() const { prefetch_bytes(entries_.data(), std::min<std::size_t>(entries_.size(), 32) * sizeof(Entry)); }
 
  private:
   struct Entry {

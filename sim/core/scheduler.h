@@ -96,6 +96,21 @@ class Scheduler {
   }
   [[nodiscard]] Cycle frozen_before(Cycle cycle) const { return frozen_.closed_before(cycle); }
 
+  void prefetch() const {
+    heap_.prefetch();
+    prefetch_bytes(ready_.data(), kGateCount * sizeof(std::uint64_t));
+  }
+  /// Calls `visit(warp)` for those that are ready or due before `cycle`, leaving out the few that are in a short delay.
+  template <class Visit>
+  void visit_upcoming(Cycle cycle, Warp* slots, Visit visit) const {
+    heap_.visit_due(cycle, [&](int slot) { visit(slots[slot]); });
+    for (unsigned gates_left = words_ == 1 ? ready_gates_ : 0; gates_left != 0; gates_left &= gates_left - 1) {
+      for (std::uint64_t ranks = ready_[std::countr_zero(gates_left)]; ranks != 0; ranks &= ranks - 1) {
+        visit(*by_rank_[std::countr_zero(ranks)]);
+      }
+    }
+  }
+
   /// The first cycle, from `earliest` on, at which it may have something to do.
   [[nodiscard]] Cycle next_event(Cycle earliest) const {
     Cycle next = std::min(wheel_.next() + frozen_cycles_, heap_.next());

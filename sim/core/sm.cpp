@@ -21,7 +21,7 @@ Sm::Sm(const SmSetup& setup, int index, int id)
   free_slots_.resize(divide_up<std::size_t>(warps_.size(), 64), ~std::uint64_t{0});
   for (std::size_t slot = 0; slot < warps_.size(); ++slot) {
     warps_[slot].slot = static_cast<int>(slot);
-    warps_[slot].scheduler = static_cast<int>(slot % spec_.schedulers);
+    warps_[slot].scheduler = static_cast<std::uint8_t>(slot % spec_.schedulers);
   }
   schedulers_.reserve(spec_.schedulers);
   for (int i = 0; i < spec_.schedulers; ++i) {
@@ -113,11 +113,51 @@ void Sm::run(Cycle until, bool stop_for_refill, StallTable& stalls) {
   until_ = until;
   stop_for_refill_ = stop_for_refill;
   use_stall_table(stalls);
+  if (setup_.outgrows_host_cache) prefetch_window();
   try {
     if (replies_at_ < kNever) take_replies();
     run_schedulers();
   } catch (...) {
     failure_ = std::current_exception();
+  }
+}
+
+/// Each round asks for what the lines of the round before point to.
+void Sm::prefetch_window() {
+  const bool has_replies = replies_at_ < kNever;
+  prefetch_object(*this);
+  prefetch_elements(schedulers_);
+  prefetch_elements(gates_);
+  prefetch_elements(next_step_);
+  instruction_cache_.prefetch();
+  constant_cache_.prefetch();
+  if (has_replies) memory_.prefetch_lists();
+  for (const Scheduler& scheduler : schedulers_) scheduler.prefetch();
+
+  constexpr std::size_t kMostWarps = 128;
+  std::array<const Warp*, kMostWarps> upcoming;
+  std::size_t count = 0;
+  if (has_replies) {
+    memory_.prefetch_accesses();
+    for (const LoadStoreUnit::Ticket ticket : memory_.open_tickets()) __builtin_prefetch(&pending_[ticket]);
+  }
+  for (const Scheduler& scheduler : schedulers_) {
+    scheduler.visit_upcoming(until_, warps_.data(), [&](const Warp& warp) {
+      prefetch_object(warp);
+      if (count < kMostWarps) upcoming[count++] = &warp;
+    });
+  }
+  if (has_replies) {
+    for (const LoadStoreUnit::Ticket ticket : memory_.open_tickets()) prefetch_object(*pending_[ticket].warp);
+    for (const LoadStoreUnit::Ticket ticket : memory_.open_tickets()) pending_[ticket].warp->scoreboard.prefetch();
+  }
+  for (const Warp* warp : std::span(upcoming).first(count)) {
+    warp->scoreboard.prefetch();
+    __builtin_prefetch(warp->block);
+    if (warp->stream != nullptr) prefetch_bytes(warp->stream, WarpStream::kPrefetchedBytes);
+  }
+  for (const Warp* warp : std::span(upcoming).first(count)) {
+    if (warp->stream != nullptr) warp->stream->prefetch();
   }
 }
 

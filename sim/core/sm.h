@@ -20,6 +20,7 @@ struct SmSetup {
   LoadStoreUnit::Setup memory;
   int blocks_per_sm = 0;
   bool use_control_bits = false;
+  bool outgrows_host_cache = false;  ///< So many SMs take turns that each finds its state cold.
   std::array<PipeTiming, kPipeCount> pipes;
 };
 
@@ -100,6 +101,7 @@ class Sm {
 
   // sm_memory.cpp: instructions that leave the scheduler's own pipes.
   void execute_other(Warp& warp, const Instruction& instruction);
+  void keep_counter_history();
   void access_memory(Warp& warp, const Instruction& instruction);
   void load_constant(Warp& warp, const Instruction& instruction);
   void arrive_at_barrier(Warp& warp);
@@ -112,6 +114,7 @@ class Sm {
   void retire(Warp& warp, Cycle now);
   void leave(Warp& warp, Cycle now);
   void use_stall_table(StallTable& stalls);
+  void prefetch_window();
   void record_span(const Warp& warp, Stall reason, Cycle until);
 
   void book(Warp& warp, Stall reason, Cycle until) {
@@ -144,6 +147,7 @@ class Sm {
   StallCycles* stalls_ = nullptr;
   bool use_control_bits_;
   bool keeps_timeline_;
+  bool keeps_counter_history_ = false;
   bool stop_for_refill_ = false;
   std::uint32_t instructions_seen_ = 0;
   std::size_t first_scheduler_ = 0;

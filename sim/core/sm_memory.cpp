@@ -15,6 +15,9 @@ void Sm::execute_other(Warp& warp, const Instruction& instruction) {
     case Operation::barrier:
       if (step_.enabled != 0 && step_.barrier.arrives) arrive_at_barrier(warp);
       break;
+    case Operation::counter_wait:
+      if (instruction.control.wait_count > 0) keep_counter_history();
+      break;
     case Operation::sleep:
       if (step_.enabled != 0) {
         warp.hold = {now_ + std::llround(step_.amount * 1e-9 * setup_.device.clock), Stall::sleeping};
@@ -25,6 +28,11 @@ void Sm::execute_other(Warp& warp, const Instruction& instruction) {
   }
   const Readiness done(now_ + latency, Stall::short_scoreboard);
   produce(warp, instruction, done, done);
+}
+
+void Sm::keep_counter_history() {
+  if (std::exchange(keeps_counter_history_, true)) return;
+  for (Warp& warp : warps_) warp.counters.keep_history();
 }
 
 void Sm::load_constant(Warp& warp, const Instruction& instruction) {
@@ -45,6 +53,7 @@ void Sm::load_constant(Warp& warp, const Instruction& instruction) {
 }
 
 void Sm::access_memory(Warp& warp, const Instruction& instruction) {
+  if (instruction.operation == Operation::async_commit) keep_counter_history();
   const LoadStoreUnit::Report report = memory_.submit(instruction, step_, warp.slot, warp.scheduler, now_);
   schedulers_[warp.scheduler].gates[kMemoryGate]->close(now_ + 1, memory_.room_at(warp.scheduler));
 

@@ -53,10 +53,21 @@ class WakeHeap {
 
   [[nodiscard]] Cycle next() const { return next_; }
 
+  void prefetch() const { prefetch_bytes(entries_.data(), std::min<std::size_t>(entries_.size(), 16) * sizeof(std::uint64_t)); }
+
+  /// Calls `visit(slot)` for the warps that are due before `cycle`.
+  template <class Visit>
+  void visit_due(Cycle cycle, Visit visit, std::size_t node = 0) const {
+    for (; node < entries_.size() && static_cast<Cycle>(entries_[node] >> kSlotBits) < cycle; node = 2 * node + 2) {
+      visit(slot_of(entries_[node]));
+      if (2 * node + 1 < entries_.size()) visit_due(cycle, visit, 2 * node + 1);
+    }
+  }
+
   /// Removes the warp that is due at `next()` and returns its slot.
   int pop() {
     std::pop_heap(entries_.begin(), entries_.end(), std::greater<>());
-    const auto slot = static_cast<int>(entries_.back() & ((1U << kSlotBits) - 1));
+    const int slot = slot_of(entries_.back());
     entries_.pop_back();
     next_ = entries_.empty() ? kNever : static_cast<Cycle>(entries_.front() >> kSlotBits);
     return slot;
@@ -64,6 +75,7 @@ class WakeHeap {
 
  private:
   static constexpr int kSlotBits = 18;  // what kNever leaves of a word
+  static int slot_of(std::uint64_t entry) { return static_cast<int>(entry & ((1U << kSlotBits) - 1)); }
 
   Cycle next_ = kNever;
   std::vector<std::uint64_t> entries_;

@@ -44,18 +44,18 @@ struct alignas(64) Warp {
 
   int rank = 0;
   int slot = 0;
-  int scheduler = 0;
+  std::uint8_t scheduler = 0;
   WarpState state = WarpState::absent;
   Stall reason = Stall::wait;  ///< Why it is asleep or blocked.
   std::uint8_t gate = 0;
   int unknown_accesses = 0;
   Cycle drained = 0;  ///< When everything of known time that it has issued is over.
-  Scoreboard scoreboard;
   DependenceCounters counters;
+  Scoreboard scoreboard;
 
   ResidentBlock* block = nullptr;
-  int index_in_block = 0;
   Cycle started = 0;
+  int index_in_block = 0;
 };
 
 }  // namespace warpsim

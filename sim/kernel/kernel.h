@@ -75,6 +75,10 @@ class WarpStream {
   /// Carries out the instruction last returned, describes it in `step`, and returns the next, or null at the end.
   /// The instruction just carried out stays valid and unchanged until the following call.
   virtual const Instruction* issue(Cycle now, Step& step) = 0;
+  /// A hint that the warp will issue soon, after a long time in which other SMs have had the host's caches. The
+  /// object's first kPrefetchedBytes have been fetched already; this should prefetch what else the next issues touch.
+  virtual void prefetch() const {}
+  static constexpr std::size_t kPrefetchedBytes = 128;
   /// What the warp is waiting for, if it is certain to repeat itself until another warp changes memory, and none
   /// has since it last looked. Asked between windows; a kernel in which no warp can go on is a deadlock.
   [[nodiscard]] virtual std::optional<std::string> spinning_on() { return std::nullopt; }

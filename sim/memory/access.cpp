@@ -74,9 +74,9 @@ AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step,
   for (const bool is_local : {false, true}) {
     const LaneAccess access{step.addresses, is_local ? local : global, instruction.width};
     if (access.lanes == 0) continue;
-    scratch_.clear();
-    is_local ? plan_local(instruction, access, warp_slot) : plan_global(instruction, access);
-    out.insert(out.end(), scratch_.items().begin(), scratch_.items().end());
+    Transactions found;
+    is_local ? plan_local(instruction, access, warp_slot, found) : plan_global(instruction, access, found);
+    for (const Transaction& transaction : found.items()) out.push_back(transaction);
   }
   return plan;
 }
@@ -108,28 +108,28 @@ void AccessPlanner::plan_shared(const Instruction& instruction, const LaneAccess
   }
 }
 
-void AccessPlanner::plan_global(const Instruction& instruction, const LaneAccess& access) {
+void AccessPlanner::plan_global(const Instruction& instruction, const LaneAccess& access, Transactions& out) {
   if (instruction.operation == Operation::atomic) {
-    coalesce_atomic(access, scratch_);
-    counters_.global_atomic_sectors += scratch_.sector_count();
+    coalesce_atomic(access, out);
+    counters_.global_atomic_sectors += out.sector_count();
     return;
   }
   const bool is_store = instruction.operation == Operation::store;
   const bool skips_lines = instruction.bypasses_l1 && device_.coalescing == CoalescingRule::cached_lines;
-  coalesce(skips_lines ? CoalescingRule::uncached_segments : device_.coalescing, access, is_store, scratch_);
+  coalesce(skips_lines ? CoalescingRule::uncached_segments : device_.coalescing, access, is_store, out);
   if (instruction.operation == Operation::prefetch) return;
-  if (ideals_.perfect_coalescing) coalesce_perfectly(access, is_store);
+  if (ideals_.perfect_coalescing) coalesce_perfectly(access, is_store, out);
 
-  const int sectors = scratch_.sector_count();
+  const int sectors = out.sector_count();
   // A sectored cache looks up a line at a time, but its transactions are the sectors.
-  const int transactions = device_.coalescing == CoalescingRule::sectors ? sectors : scratch_.size();
+  const int transactions = device_.coalescing == CoalescingRule::sectors ? sectors : out.size();
   counters_.global_requested_bytes += std::popcount(access.lanes) * access.width;
   ++(is_store ? counters_.global_store_requests : counters_.global_load_requests);
   (is_store ? counters_.global_store_transactions : counters_.global_load_transactions) += transactions;
   (is_store ? counters_.global_store_sectors : counters_.global_load_sectors) += sectors;
 }
 
-void AccessPlanner::coalesce_perfectly(const LaneAccess& access, bool is_store) {
+void AccessPlanner::coalesce_perfectly(const LaneAccess& access, bool is_store, Transactions& out) const {
   // Warps that walk down neighbouring columns each take a different row, so the footprint stays the same.
   const Address first = access.addresses[std::countr_zero(access.lanes)];
   const auto chosen = static_cast<int>(first / access.width % kWarpSize);
@@ -140,10 +140,10 @@ void AccessPlanner::coalesce_perfectly(const LaneAccess& access, bool is_store) 
   }
   Transactions ideal;
   coalesce(device_.coalescing, {consecutive, access.lanes, access.width}, is_store, ideal);
-  if (ideal.sector_count() + ideal.size() < scratch_.sector_count() + scratch_.size()) scratch_ = ideal;
+  if (ideal.sector_count() + ideal.size() < out.sector_count() + out.size()) out = ideal;
 }
 
-void AccessPlanner::plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot) {
+void AccessPlanner::plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot, Transactions& out) {
   // The lanes' memories are interleaved word by word, so lanes that use one index coalesce.
   const bool is_store = instruction.operation != Operation::load;
   const Address base = local_base_ + local_bytes_per_warp_ * warp_slot;
@@ -155,9 +155,9 @@ void AccessPlanner::plan_local(const Instruction& instruction, const LaneAccess&
     const bool cached_in_lines =
         device_.coalescing == CoalescingRule::cached_lines || device_.coalescing == CoalescingRule::uncached_segments;
     coalesce(cached_in_lines ? CoalescingRule::sectors : device_.coalescing, {interleaved, access.lanes, kWordBytes},
-             is_store, scratch_);
+             is_store, out);
   }
-  (is_store ? counters_.local_store_sectors : counters_.local_load_sectors) += scratch_.sector_count();
+  (is_store ? counters_.local_store_sectors : counters_.local_load_sectors) += out.sector_count();
 }
 
 }  // namespace warpsim

@@ -38,9 +38,9 @@ class AccessPlanner {
 
  private:
   void plan_shared(const Instruction& instruction, const LaneAccess& access, AccessPlan& plan);
-  void plan_global(const Instruction& instruction, const LaneAccess& access);
-  void plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot);
-  void coalesce_perfectly(const LaneAccess& access, bool is_store);
+  void plan_global(const Instruction& instruction, const LaneAccess& access, Transactions& out);
+  void plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot, Transactions& out);
+  void coalesce_perfectly(const LaneAccess& access, bool is_store, Transactions& out) const;
 
   const Device& device_;
   MemoryCounters& counters_;
@@ -51,7 +51,6 @@ class AccessPlanner {
   Tick atomic_pass_ticks_;
   Tick bank_ticks_ = 0;
   Tick shared_atomic_ticks_ = 0;
-  Transactions scratch_;
 };
 
 }  // namespace warpsim

@@ -9,11 +9,12 @@
 
 namespace warpsim {
 
+/// Has no initialisers, so that an empty list of them costs nothing to make.
 struct Transaction {
-  Address block = 0;         ///< The aligned 128 bytes that it lies in.
-  WordMask words = 0;        ///< Those that a lane touches.
-  SectorMask sectors = 0;    ///< Those that move.
-  std::uint8_t repeats = 0;  ///< Atomics: further turns that its sectors need, because lanes share an address.
+  Address block;         ///< The aligned 128 bytes that it lies in.
+  WordMask words;        ///< Those that a lane touches.
+  SectorMask sectors;    ///< Those that move.
+  std::uint8_t repeats;  ///< Atomics: further turns that its sectors need, because lanes share an address.
 };
 
 class Transactions {

@@ -26,11 +26,16 @@ void Exchange::run(std::span<const Sender> senders, Cycle start, Cycle end, Memo
   }
 
   // The tags of a large L2 do not fit the host's own caches, so ask for them a few requests ahead.
-  constexpr std::size_t kAhead = 8;
-  for (std::size_t i = 0; i < sorted_.size() + kAhead; ++i) {
-    if (i < sorted_.size()) sorted_[i].set = partitions.locate(*sorted_[i].request, sorted_[i].sm);
-    if (i < kAhead) continue;
-    const Entry& entry = sorted_[i - kAhead];
+  constexpr std::size_t kAhead = 6;
+  const std::size_t count = sorted_.size();
+  for (std::size_t i = 0; i < count + 2 * kAhead; ++i) {
+    if (i < count) sorted_[i].set = partitions.locate(*sorted_[i].request, sorted_[i].sm);
+    if (i - kAhead < count) {
+      const Entry& soon = sorted_[i - kAhead];
+      partitions.prefetch(*soon.request, soon.sm, soon.set);
+    }
+    if (i < 2 * kAhead) continue;
+    const Entry& entry = sorted_[i - 2 * kAhead];
     entry.request->time = partitions.serve(*entry.request, entry.sm, entry.set, counters_);
   }
 }

@@ -9,6 +9,7 @@
 #include "memory/counters.h"
 #include "memory/port.h"
 #include "memory/request.h"
+#include "support/prefetch.h"
 
 namespace warpsim {
 
@@ -32,6 +33,14 @@ class ReplyQueue {
     ++answered_;
     latest_ = std::max(latest_, time);
     return std::exchange(times_[sequence & mask_], time);
+  }
+
+  /// The entries that the next few answers and additions will touch.
+  void prefetch() const {
+    constexpr Sequence kEntriesPerLine = kHostLineBytes / sizeof(Cycle);
+    constexpr Sequence kSoon = 4 * kEntriesPerLine;
+    for (Sequence i = answered_; i < sent_ + kSoon; i += kEntriesPerLine) __builtin_prefetch(&times_[i & mask_]);
+    for (Sequence i = 0; i < kSoon; i += kEntriesPerLine) __builtin_prefetch(&times_[(sent_ - slots_ + i) & mask_]);
   }
 
   [[nodiscard]] Sequence sent() const { return sent_; }
@@ -73,6 +82,12 @@ class Interconnect {
   Cycle send(RequestKind kind, Address block, SectorMask sectors, WordMask words, int repeats, Cycle now);
   /// Takes in what the memory side has answered.
   void collect();
+
+  void prefetch() const {
+    reads_.prefetch();
+    writes_.prefetch();
+    for (const Outbox& outbox : outboxes_) prefetch_elements(outbox.requests);
+  }
 
   [[nodiscard]] std::span<Outbox> outboxes() { return outboxes_; }
   /// kNever if no request is waiting.

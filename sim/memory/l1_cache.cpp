@@ -22,7 +22,7 @@ Address L1Cache::line_of(const Transaction& transaction) const {
 
 CacheLine& L1Cache::allocate(Address line, Interconnect& link, Cycle now) {
   return tags_.find_or_replace(set_of(line), line, [&](const CacheLine& victim) {
-    if (victim.dirty == 0) return;
+    if (spec_.write_policy == WritePolicy::through || victim.dirty == 0) return;
     link.send(RequestKind::write, victim.address - victim.address % kBlockBytes, victim.dirty, words_of(victim.dirty),
               0, now);
   });

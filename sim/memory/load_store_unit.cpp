@@ -30,6 +30,11 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   const std::size_t earlier = transactions_.size();
   access.plan = planner_.plan(instruction, step, warp_slot, transactions_);
   access.transactions_left = static_cast<int>(transactions_.size() - earlier);
+  if (access.transactions_left > 2 && l1_.exists() && stalled_.empty()) {
+    for (const Transaction& transaction : transactions_) {
+      if (transaction.sectors != 0) l1_.prefetch_line(transaction);
+    }
+  }
   access.warp_slot = warp_slot;
   access.scheduler = scheduler;
   access.issued = now;
@@ -181,6 +186,22 @@ const std::vector<LoadStoreUnit::Report>& LoadStoreUnit::update() {
     transactions_.erase(transactions_.begin(), transactions_.begin() + std::exchange(next_transaction_, 0));
   }
   return reports_;
+}
+
+void LoadStoreUnit::prefetch_lists() const {
+  constexpr std::size_t kFewWarps = 64;
+  prefetch_elements(open_);
+  prefetch_elements(queues_);
+  prefetch_elements(free_tickets_);
+  prefetch_bytes(reports_.data(), open_.size() * sizeof(Report));
+  if (warps_.size() <= kFewWarps) prefetch_elements(warps_);
+  l1_.prefetch();
+  link_.prefetch();
+}
+
+void LoadStoreUnit::prefetch_accesses() const {
+  for (const Ticket ticket : open_) prefetch_object(accesses_[ticket]);
+  for (const SchedulerQueue& queue : queues_) __builtin_prefetch(queue.served.data());
 }
 
 double LoadStoreUnit::busy_cycles(Cycle end) const {

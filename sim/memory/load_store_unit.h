@@ -45,6 +45,11 @@ class LoadStoreUnit {
     return queue.served.empty() ? 0 : queue.served[queue.next];
   }
 
+  /// Has the host fetch what `update` and the next accesses will touch, in two rounds since the first finds the second.
+  void prefetch_lists() const;
+  void prefetch_accesses() const;
+  [[nodiscard]] const std::vector<Ticket>& open_tickets() const { return open_; }
+
   [[nodiscard]] Interconnect& link() { return link_; }
   [[nodiscard]] const Interconnect& link() const { return link_; }
   [[nodiscard]] const MemoryCounters& counters() const { return counters_; }

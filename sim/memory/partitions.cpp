@@ -95,9 +95,17 @@ int MemoryPartitions::locate(const Request& request, int sm) {
   if (spec_.size == 0) return 0;
   const std::uint32_t home = map_.home_slice(request.route);
   const int set = set_of(request.address, home);
-  slices_[home].tags.prefetch(set);
-  slices_[map_.near_slice(request.route, half_of(sm))].tags.prefetch(set);
+  slices_[home].tags.prefetch_summary(set);
+  slices_[map_.near_slice(request.route, half_of(sm))].tags.prefetch_summary(set);
   return set;
+}
+
+void MemoryPartitions::prefetch(const Request& request, int sm, int set) {
+  if (spec_.size == 0) return;
+  const std::uint32_t home = map_.home_slice(request.route);
+  const std::uint32_t near = map_.near_slice(request.route, half_of(sm));
+  slices_[home].tags.prefetch_line(set, request.address);
+  if (near != home) slices_[near].tags.prefetch_line(set, request.address);
 }
 
 Cycle MemoryPartitions::serve(const Request& request, int sm, int set, MemoryCounters& counters) {

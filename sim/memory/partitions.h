@@ -38,6 +38,8 @@ class MemoryPartitions {
 
   /// The L2 set of the request, whose tags the host starts to fetch.
   int locate(const Request& request, int sm);
+  /// Once those have arrived, has the host fetch the rest of what `serve` will touch.
+  void prefetch(const Request& request, int sm, int set);
   /// Returns when the SM can use the data, or learns that its write was accepted.
   Cycle serve(const Request& request, int sm, int set, MemoryCounters& counters);
 

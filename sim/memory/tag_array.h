@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "memory/sectors.h"
+#include "support/prefetch.h"
 
 namespace warpsim {
 
@@ -48,7 +49,13 @@ class TagArray {
     for (std::size_t i = 2 * words_; i < summaries_.size(); ++i) summaries_[i] = summaries_[i - 2 * words_];
   }
 
-  void prefetch(int set) { __builtin_prefetch(hashes(set)); }
+  void prefetch_summaries() const { prefetch_elements(summaries_); }
+  void prefetch_summary(int set) { __builtin_prefetch(hashes(set)); }
+  /// The line that `find_or_replace` will most likely use.
+  void prefetch_line(int set, Address address) {
+    const int match = first_way_with(hashes(set), hash_of(address));
+    __builtin_prefetch(&line(set, match != kAbsent ? match : oldest_way(set)));
+  }
 
   /// The way that holds `address`, or kAbsent.
   [[nodiscard]] int find(int set, Address address) {
@@ -78,10 +85,7 @@ class TagArray {
   /// Gives the oldest way to `address`, with no sector valid. `evict(line)` first sees what it held, if anything.
   template <class Evict>
   CacheLine& replace(int set, Address address, Evict evict) {
-    const std::uint64_t oldest = (ways_ - 1) * kOnes;
-    int word = 0;
-    while (zero_bytes(ages(set)[word] ^ oldest) == 0) ++word;
-    const int way = 8 * word + std::countr_zero(zero_bytes(ages(set)[word] ^ oldest)) / 8;
+    const int way = oldest_way(set);
     if (occupied(set, way)) evict(line(set, way));
     set_byte(hashes(set), way, hash_of(address));
     return touch(set, way) = CacheLine{address, 0, 0, 0, 0, 0};
@@ -108,6 +112,14 @@ class TagArray {
     const unsigned shift = index % 8 * 8;
     words[index / 8] = (words[index / 8] & ~(std::uint64_t{0xff} << shift)) | value << shift;
   }
+  [[nodiscard]] int first_way_with(const std::uint64_t* words, std::uint64_t byte) const {
+    for (int word = 0; word < words_; ++word) {
+      const std::uint64_t hits = zero_bytes(words[word] ^ byte * kOnes);
+      if (hits != 0) return 8 * word + std::countr_zero(hits) / 8;
+    }
+    return kAbsent;
+  }
+  int oldest_way(int set) { return first_way_with(ages(set), ways_ - 1); }
   std::uint64_t* hashes(int set) { return &summaries_[std::size_t(set) * 2 * words_]; }
   std::uint64_t* ages(int set) { return hashes(set) + words_; }
 

@@ -1,0 +1,29 @@
+// The state of a large GPU does not fit the host's caches. Asking for many lines at once lets their misses overlap.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace warpsim {
+
+constexpr std::size_t kHostLineBytes = 64;
+
+inline void prefetch_bytes(const void* start, std::size_t bytes) {
+  const auto first = reinterpret_cast<std::uintptr_t>(start);
+  for (std::uintptr_t line = first & ~(kHostLineBytes - 1); line < first + bytes; line += kHostLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(line));
+    asm volatile("");  // GCC deletes a loop that does nothing but prefetch
+  }
+}
+
+template <class T>
+void prefetch_object(const T& object) {
+  prefetch_bytes(&object, sizeof(T));
+}
+
+template <class Container>
+void prefetch_elements(const Container& container) {
+  prefetch_bytes(container.data(), container.size() * sizeof(*container.data()));
+}
+
+}  // namespace warpsim
