@@ -92,7 +92,8 @@ class DependenceCounters {
     if (counter >= kCounters) return;
     --unknown_[counter];
     latest_[counter] = std::max(latest_[counter], ready);
-    if (history_ != nullptr) std::replace(history_->latest[counter].begin(), history_->latest[counter].end(), awaited, ready);
+    if (history_ != nullptr)
+      std::replace(history_->latest[counter].begin(), history_->latest[counter].end(), awaited, ready);
   }
 
   /// When every counter in `mask` is zero.
@@ -110,7 +111,8 @@ class DependenceCounters {
   [[nodiscard]] Readiness at_most(int counter, int count) const {
     if (counter >= kCounters) return {};
     if (count == 0 || history_ == nullptr) return all_zero(1U << counter);
-    return history_->latest[counter][(history_->added[counter] + 2 * kHistory - 1 - std::min(count, kHistory - 1)) % kHistory];
+    return history_
+        ->latest[counter][(history_->added[counter] + 2 * kHistory - 1 - std::min(count, kHistory - 1)) % kHistory];
   }
 
   /// Until this is called, `at_most` waits for zero. Few kernels need more, and keeping track costs time.

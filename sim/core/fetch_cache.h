@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <vector>
 
 #include "device/device.h"
@@ -41,8 +42,15 @@ class FetchCache {
     const std::size_t place = line < capacity_ ? line : line % capacity_;
     if (place >= entries_.size()) entries_.resize(place + 1);  // most kernels use a small part
     Entry& entry = entries_[place];
-    if (entry.line != line) entry = {line, false, now + spec_.miss_latency};
+    if (entry.line != line) entry = {line, false, in_next_level(line, now) + spec_.miss_latency};
     return entry;
+  }
+
+  Cycle in_next_level(std::uint32_t line, Cycle now) {
+    constexpr int kColdBits = 8;
+    const std::int64_t address = std::int64_t{line} << line_bits_;
+    if (spec_.cold_latency == 0 || address < spec_.preloaded) return now;
+    return std::max(now, cold_fills_.try_emplace(address >> kColdBits, now + spec_.cold_latency).first->second);
   }
 
   void look_ahead(std::uint32_t line, Cycle now) {
@@ -55,6 +63,7 @@ class FetchCache {
   int line_bits_;
   std::size_t capacity_;
   std::vector<Entry> entries_;
+  std::map<std::int64_t, Cycle> cold_fills_;
 };
 
 }  // namespace warpsim

@@ -5,8 +5,8 @@ namespace warpsim {
 namespace {
 
 /// Machine instructions are 16 bytes apart, or 8 with a gap for control words before compute capability 7.0.
-bool has_jumped(const Instruction& from, const Instruction* to) {
-  return to != nullptr && (to->pc <= from.pc || to->pc > from.pc + 16);
+bool needs_resolving(const Instruction& from, const Instruction* to) {
+  return to == nullptr || from.reconverges || to->pc <= from.pc || to->pc > from.pc + 16;
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ inline void Sm::issue(Scheduler& scheduler, Warp& warp) {
     execute_other(warp, instruction);
   } else {
     execute_arithmetic(scheduler, warp, instruction);
-    if (instruction.pipe == Pipe::branch && (setup_.launch.architecture == 0 || has_jumped(instruction, next))) {
+    if (instruction.pipe == Pipe::branch && (setup_.launch.architecture == 0 || needs_resolving(instruction, next))) {
       warp.hold = {now_ + setup_.pipes[static_cast<int>(Pipe::branch)].latency, Stall::branch_resolving};
     }
   }

@@ -53,7 +53,9 @@ class WakeHeap {
 
   [[nodiscard]] Cycle next() const { return next_; }
 
-  void prefetch() const { prefetch_bytes(entries_.data(), std::min<std::size_t>(entries_.size(), 16) * sizeof(std::uint64_t)); }
+  void prefetch() const {
+    prefetch_bytes(entries_.data(), std::min<std::size_t>(entries_.size(), 16) * sizeof(std::uint64_t));
+  }
 
   /// Calls `visit(slot)` for the warps that are due before `cycle`.
   template <class Visit>

@@ -48,6 +48,7 @@ struct LoadStoreSpec {
   int queue = 8;                  ///< Instructions that one scheduler can have waiting.
   double operand_interval = 0;    ///< Cycles that a scheduler takes to send one address or data register.
   double transaction_cycles = 0;  ///< Cycles per cache line or transaction of one instruction.
+  int pass_latency = 0;  ///< Added by each pass after the first through shared memory or L1, if more than its time.
   int shuffle_latency = 24;
   double shuffle_cycles = 0;  ///< Of the crossbar, per shuffle.
   int source_latency = 0;     ///< From leaving a queue to the release of the source registers.
@@ -61,6 +62,9 @@ struct FetchCacheSpec {
   int latency = 0;       ///< Of a hit that is read into a register.
   int miss_latency = 0;  ///< Added by a miss.
   int prefetch = 0;      ///< Following lines that are fetched ahead.
+  /// The launch puts this much of the code, or of the constants with the parameters first, in the next level.
+  std::int64_t preloaded = 0;
+  int cold_latency = 0;  ///< Added by the first miss on each 256 bytes beyond that.
   double interval = 0;   ///< Between two distinct addresses that are read into registers.
 };
 
@@ -125,6 +129,8 @@ struct L1Spec {
   WritePolicy write_policy = WritePolicy::evict;
   int misses_in_flight = 0;  ///< Transactions that one SM can have outstanding, with or without an L1.
   double miss_share = 1;     ///< The share of L1's lines that can be waiting for data.
+  /// Above 0, L1 looks up one line a cycle in each of this many tag banks, and its data has shared memory's banks.
+  int tag_banks = 0;
 };
 
 /// One SM's link to the memory partitions.
@@ -144,6 +150,8 @@ struct L2Spec {
   int latency_spread = 0;               ///< How much nearer or farther a slice can be than that mean.
   double slice_bandwidth = kUnlimited;  ///< Reads.
   double slice_write_bandwidth = kUnlimited;
+  double read_cycles = 0;  ///< The least that a slice spends on a read.
+  double write_cycles = 0;
   int misses_in_flight = 0;  ///< Per slice.
   int halves = 1;            ///< 2: each half of the SMs has its own half, which keeps copies of the other's lines.
   int far_latency = 0;       ///< Added by a trip to the other half.
@@ -151,6 +159,7 @@ struct L2Spec {
   double dirty_share = 1;              ///< The share of a set that can be dirty before write-back starts.
   double partial_share = 1;            ///< The share that can hold partly written sectors before they are filled.
   double atomic_cycles = 1;            ///< A slice's time per sector, and per further lane on one word.
+  double float_atomic_cycles = 0;      ///< Between two floating-point additions to one line.
 };
 
 struct DramSpec {
@@ -166,6 +175,7 @@ struct DramSpec {
   int row = 2048;
   double row_cycle = 0;          ///< Between two activations of one bank (tRC).
   double activate_interval = 0;  ///< Between two activations in one partition (tRRD).
+  double write_recovery = 0;     ///< Added to that when the row is opened for a write.
   double turnaround = 0;         ///< Bus time lost to each batch of writes.
   int write_batch = 32;          ///< Writes that the controller gathers into one batch.
   double refresh_interval = 0;   ///< Between two refreshes of one bank; 0: none.

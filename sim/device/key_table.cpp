@@ -78,6 +78,7 @@ void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(sm.load_store.queue, number(1, 65536), "Instructions that one scheduler can have waiting");
   KEY(sm.load_store.operand_interval, cycles(), "Cycles that a scheduler takes to send one address or data register");
   KEY(sm.load_store.transaction_cycles, cycles(), "Cycles per cache line or transaction of one instruction");
+  KEY(sm.load_store.pass_latency, cycles(), "Latency added by each further pass through shared memory or L1");
   KEY(sm.load_store.shuffle_latency, cycles(1), "From a shuffle's issue to its consumer's");
   KEY(sm.load_store.shuffle_cycles, cycles(), "Cycles for which a shuffle holds the crossbar");
   KEY(sm.load_store.source_latency, cycles(), "From leaving a queue to the release of the source registers");
@@ -86,11 +87,15 @@ void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(sm.instruction_cache.line, bytes(16, 4096), "Bytes fetched by a miss");
   KEY(sm.instruction_cache.miss_latency, cycles(), "Added by a miss");
   KEY(sm.instruction_cache.prefetch, number(0, 256), "Following lines that are fetched ahead");
+  KEY(sm.instruction_cache.preloaded, bytes(0, 16 * kMebibyte), "Code that the launch puts in the next level");
+  KEY(sm.instruction_cache.cold_latency, cycles(), "Added by the first miss on each 256 bytes beyond that");
   KEY(sm.constant_cache.size, bytes(0, 16 * kMebibyte, "none"), "None: every access hits");
   KEY(sm.constant_cache.line, bytes(16, 4096), "Bytes fetched by a miss");
   KEY(sm.constant_cache.latency, cycles(), "Of a hit that is read into a register");
   KEY(sm.constant_cache.miss_latency, cycles(), "Added by a miss");
   KEY(sm.constant_cache.prefetch, number(0, 256), "Following lines that are fetched ahead");
+  KEY(sm.constant_cache.preloaded, bytes(0, 16 * kMebibyte), "Constants, parameters first, that the launch puts in the next level");
+  KEY(sm.constant_cache.cold_latency, cycles(), "Added by the first miss on each 256 bytes beyond that");
   KEY(sm.constant_cache.interval, cycles(), "Between two distinct addresses that are read into registers");
 
   KEY(shared.size, bytes(0, 64 * kMebibyte, "none"), "The most shared memory that one SM can have");
@@ -113,6 +118,7 @@ void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l1.write_policy, one_of({"evict", "through"}), "What a global store does to a line that is present");
   KEY(l1.misses_in_flight, in_flight(), "Transactions that one SM can have outstanding, with or without an L1");
   KEY(l1.miss_share, share(), "The share of lines that can be waiting for data");
+  KEY(l1.tag_banks, number(0, 8, "none"), "Each looks up a line a cycle, and the data then lies in shared memory's banks");
 }
 
 void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
@@ -129,6 +135,8 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l2.latency_spread, cycles(), "How much nearer or farther a slice can be than that mean");
   KEY(l2.slice_bandwidth, rate(), "Reads from one slice");
   KEY(l2.slice_write_bandwidth, rate(), "Writes to one slice");
+  KEY(l2.read_cycles, cycles(), "The least time that a slice spends on a read");
+  KEY(l2.write_cycles, cycles(), "The least time that a slice spends on a write");
   KEY(l2.misses_in_flight, in_flight(), "Per slice");
   KEY(l2.halves, number(1, 2), "2: each half of the SMs has its own half, which keeps copies of the other's lines");
   KEY(l2.far_latency, cycles(), "Added by a trip to the other half");
@@ -136,6 +144,7 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l2.dirty_share, share(), "The share of a set that can be dirty before write-back starts");
   KEY(l2.partial_share, share(), "The share of a set that can hold partly written sectors before they are filled");
   KEY(l2.atomic_cycles, cycles(0.01), "A slice's time per sector, and per further lane on one word");
+  KEY(l2.float_atomic_cycles, cycles(), "Between two floating-point additions to one line");
 
   const KeyValues pin_rate{Unit::bytes_per_second, 1e6, kUnlimited};
   KEY(dram.latency, cycles(1), "From a load's issue to its consumer's, missing every cache on an idle machine");
@@ -150,6 +159,7 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(dram.row, bytes(128, kMebibyte), "Bytes that one activation opens");
   KEY(dram.row_cycle, cycles(), "Between two activations of one bank (tRC)");
   KEY(dram.activate_interval, cycles(), "Between two activations in one partition (tRRD)");
+  KEY(dram.write_recovery, cycles(), "Added to that when the row is opened for a write");
   KEY(dram.turnaround, cycles(), "Bus time lost to each batch of writes");
   KEY(dram.write_batch, number(1, 4096), "Writes that the controller gathers into one batch");
   KEY(dram.refresh_interval, cycles(0, 1e9), "Between two refreshes of one bank; 0: none");

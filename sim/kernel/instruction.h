@@ -79,6 +79,8 @@ struct Instruction {
   bool block_scope = false;     ///< A fence that orders accesses within the block alone.
   bool writes_global = false;   ///< A bulk copy from shared to global memory.
   bool awaits_copies = false;   ///< Tests an mbarrier, and so waits for the copies that its block has started.
+  bool floating_point = false;  ///< An atomic on floating-point values.
+  bool reconverges = false;     ///< A branch-unit instruction that holds the warp as a taken branch does, jump or not.
   ControlBits control;
   /// The general registers in hardware operand slots A, B and C, for bank conflicts and reuse.
   std::array<RegisterRange, 3> slots;

@@ -94,6 +94,8 @@ void refine_memory(const Spelling& spelling, Instruction& instruction) {
   instruction.width = access_width(spelling);
   instruction.bypasses_l1 =
       spelling.has("BYPASS", "CG", "CV") || (spelling.has("STRONG") && spelling.has("GPU", "SYS"));
+  instruction.floating_point = spelling.has("F32", "F64", "F16x2", "BF16x2", "F32x2", "F32x4");
+  if (spelling.has("CAS", "CAST")) instruction.passes = 4;
   instruction.combines_lanes = spelling.has("POPC");
   if (spelling.mnemonic() == "LDSM" || spelling.mnemonic() == "STSM") {
     instruction.width = 16;
@@ -115,6 +117,7 @@ std::uint8_t matrix_passes(const Spelling& spelling) {
 
 void refine_arithmetic(const Spelling& spelling, Instruction& instruction) {
   if (instruction.pipe == Pipe::tensor) instruction.passes = matrix_passes(spelling);
+  instruction.reconverges = spelling.mnemonic() == "BSYNC" || spelling.mnemonic() == "WARPSYNC";
   if (spelling.mnemonic() == "DMMA") instruction.passes = spelling.has("884") ? 8 : 16;
   if (spelling.mnemonic() == "IMAD" && spelling.has("WIDE", "HI")) instruction.passes = 4;
 }

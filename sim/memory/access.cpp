@@ -20,6 +20,12 @@ RequestKind request_kind(const Instruction& instruction) {
   }
 }
 
+/// Differs between neighbouring lines, and between lines any power of two apart.
+unsigned fold_bit_pairs(std::uint64_t line) {
+  for (int shift = 16; shift >= 2; shift /= 2) line ^= line >> shift;
+  return static_cast<unsigned>(line & 0xff);
+}
+
 void add_range(Address start, std::uint64_t bytes, std::vector<Transaction>& out) {
   for (Address at = start; at < start + bytes; at = at - at % kBlockBytes + kBlockBytes) {
     out.push_back(consecutive_words(at, start + bytes));
@@ -40,7 +46,10 @@ AccessPlanner::AccessPlanner(const Device& device, const Launch& launch, AccessI
 
 AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step, int warp_slot,
                                std::vector<Transaction>& out) {
-  AccessPlan plan{.kind = request_kind(instruction), .bypasses_l1 = instruction.bypasses_l1, .operands = 1};
+  AccessPlan plan{.kind = request_kind(instruction),
+                  .bypasses_l1 = instruction.bypasses_l1,
+                  .floating_point = instruction.floating_point,
+                  .operands = 1};
   switch (instruction.operation) {
     case Operation::shuffle:
       plan.bank_ticks = duration_ticks(device_.sm.load_store.shuffle_cycles);
@@ -77,8 +86,37 @@ AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step,
     Transactions found;
     is_local ? plan_local(instruction, access, warp_slot, found) : plan_global(instruction, access, found);
     for (const Transaction& transaction : found.items()) out.push_back(transaction);
+    if (device_.l1.tag_banks == 0 || instruction.operation == Operation::atomic) continue;
+    // A store's address and data take separate passes.
+    const int passes = std::max(l1_passes(access, found, is_local), data_operands + 1);
+    plan.bank_ticks += passes * pass_ticks_;
+    plan.further_latency += further_latency(passes * pass_ticks_);
   }
   return plan;
+}
+
+int AccessPlanner::l1_passes(const LaneAccess& access, Transactions& found, bool is_local) const {
+  const int words = divide_up(access.width, kWordBytes);
+  if (found.size() == 1) return words;
+  WordMask banks_used = 0;
+  WordMask banks_shared = 0;
+  std::uint64_t lookups = 0;  // a byte for each tag bank
+  for (const Transaction& transaction : found.items()) {
+    banks_shared |= banks_used & transaction.words;
+    banks_used |= transaction.words;
+    lookups += std::uint64_t{1} << 8 * (fold_bit_pairs(transaction.block / kBlockBytes) % device_.l1.tag_banks);
+  }
+  int passes = words;
+  for (; lookups != 0; lookups >>= 8) passes = std::max(passes, static_cast<int>(lookups & 0xff));
+  // Each lane's local memory has a bank to itself.
+  if (is_local || banks_shared == 0 || ideals_.perfect_coalescing) return passes;
+  return std::max(passes, bank_passes({.banks = device_.shared.banks, .rule = BankRule::multicast}, access).taken);
+}
+
+Cycle AccessPlanner::further_latency(Tick ticks) const {
+  const int conflict_free = device_.shared.rule == BankRule::half_warp_broadcast ? 2 : 1;
+  const Tick further = std::max<Tick>(0, ticks - conflict_free * pass_ticks_);
+  return std::max(to_cycle(further), further / pass_ticks_ * device_.sm.load_store.pass_latency);
 }
 
 void AccessPlanner::plan_shared(const Instruction& instruction, const LaneAccess& access, AccessPlan& plan) {
@@ -94,7 +132,7 @@ void AccessPlanner::plan_shared(const Instruction& instruction, const LaneAccess
   counters_.shared_conflict_wavefronts += passes.taken - passes.fewest;
   if (is_atomic) {
     counters_.shared_atomic_wavefronts += passes.taken;
-    plan.bank_ticks = passes.taken * atomic_pass_ticks_;
+    plan.bank_ticks = passes.taken * atomic_pass_ticks_ * instruction.passes / 2;
     shared_atomic_ticks_ += plan.bank_ticks;
   } else {
     (plan.kind == RequestKind::read ? counters_.shared_load_wavefronts : counters_.shared_store_wavefronts) +=
@@ -103,8 +141,8 @@ void AccessPlanner::plan_shared(const Instruction& instruction, const LaneAccess
     bank_ticks_ += plan.bank_ticks;
   }
   if (awaits_reply(plan.kind)) {
-    const int conflict_free = device_.shared.rule == BankRule::half_warp_broadcast ? 2 : 1;
-    plan.latency = device_.shared.latency + to_cycle(std::max<Tick>(0, plan.bank_ticks - conflict_free * pass_ticks_));
+    plan.latency = device_.shared.latency;
+    plan.further_latency = further_latency(plan.bank_ticks);
   }
 }
 
@@ -143,7 +181,8 @@ void AccessPlanner::coalesce_perfectly(const LaneAccess& access, bool is_store, 
   if (ideal.sector_count() + ideal.size() < out.sector_count() + out.size()) out = ideal;
 }
 
-void AccessPlanner::plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot, Transactions& out) {
+void AccessPlanner::plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot,
+                               Transactions& out) {
   // The lanes' memories are interleaved word by word, so lanes that use one index coalesce.
   const bool is_store = instruction.operation != Operation::load;
   const Address base = local_base_ + local_bytes_per_warp_ * warp_slot;

@@ -15,10 +15,12 @@ constexpr Address kLocalMemoryBase = Address{1} << 56;
 struct AccessPlan {
   RequestKind kind = RequestKind::read;  ///< Of its transactions.
   bool bypasses_l1 = false;
-  bool in_order = false;  ///< Finishes after the warp's earlier accesses to global and local memory.
-  int operands = 0;       ///< Registers that the scheduler sends.
-  Tick bank_ticks = 0;    ///< In the shared-memory banks.
-  Cycle latency = 0;      ///< From the start of service, if no transaction takes longer.
+  bool floating_point = false;
+  bool in_order = false;      ///< Finishes after the warp's earlier accesses to global and local memory.
+  int operands = 0;           ///< Registers that the scheduler sends.
+  Tick bank_ticks = 0;        ///< In the banks of shared memory or L1.
+  Cycle latency = 0;          ///< From the start of service, if no transaction takes longer.
+  Cycle further_latency = 0;  ///< Added by its passes after the first.
 };
 
 struct AccessIdeals {
@@ -40,6 +42,8 @@ class AccessPlanner {
   void plan_shared(const Instruction& instruction, const LaneAccess& access, AccessPlan& plan);
   void plan_global(const Instruction& instruction, const LaneAccess& access, Transactions& out);
   void plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot, Transactions& out);
+  [[nodiscard]] int l1_passes(const LaneAccess& access, Transactions& found, bool is_local) const;
+  [[nodiscard]] Cycle further_latency(Tick ticks) const;
   void coalesce_perfectly(const LaneAccess& access, bool is_store, Transactions& out) const;
 
   const Device& device_;

@@ -6,17 +6,19 @@ namespace warpsim {
 
 DramPartition::DramPartition(const Device& device, int index)
     : banks_(device.dram.banks),
+      batch_size_(device.dram.write_batch),
       row_bytes_(device.dram.row),
       index_(index),
       sector_ticks_(duration_ticks(kSectorBytes * device.dram.partitions * device.clock /
                                    (device.dram.bandwidth * device.dram.efficiency))),
-      turnaround_share_(duration_ticks(device.dram.turnaround / device.dram.write_batch)),
+      turnaround_(duration_ticks(device.dram.turnaround)),
+      write_recovery_(duration_ticks(device.dram.write_recovery)),
       row_cycle_(duration_ticks(device.dram.row_cycle)),
       activate_interval_(duration_ticks(device.dram.activate_interval)),
       refresh_interval_(duration_ticks(device.dram.refresh_interval)),
       refresh_time_(duration_ticks(device.dram.refresh_time)) {
   // Unlimited bandwidth means that nothing in DRAM limits the rate.
-  if (device.dram.bandwidth == kUnlimited) turnaround_share_ = row_cycle_ = activate_interval_ = 0;
+  if (device.dram.bandwidth == kUnlimited) turnaround_ = write_recovery_ = row_cycle_ = activate_interval_ = 0;
 }
 
 double DramPartition::mean_refresh_delay(const DramSpec& dram) {
@@ -30,13 +32,25 @@ Tick DramPartition::after_refresh(Tick time, std::uint64_t bank) const {
   return time + std::max<Tick>(0, refresh_time_ - into_period);
 }
 
+Tick DramPartition::gather_write(Tick now, Tick transfer, bool opens_row) {
+  const Tick accepted = std::max(now, bus_.free_at());
+  batch_.transfers += transfer;
+  if (opens_row) batch_.activations += activate_interval_ + write_recovery_;
+  if (++batch_.writes < batch_size_) return accepted;
+  const Tick turnaround = batch_.follows_reads ? turnaround_ : 0;
+  bus_.reserve(now, batch_.transfers + turnaround);
+  activations_.reserve(now, batch_.activations + turnaround);
+  batch_ = {};
+  return accepted;
+}
+
 Cycle DramPartition::access(Address address, int bytes, bool is_write, Cycle arrival, MemoryCounters& counters) {
   (is_write ? counters.dram_write_bytes : counters.dram_read_bytes) += bytes;
   ++counters.dram_accesses;
 
   const Tick now = to_ticks(arrival);
   const Tick transfer = bytes / kSectorBytes * sector_ticks_;
-  const Tick on_bus = bus_.reserve(now, transfer + (is_write ? turnaround_share_ : 0));
+  const Tick on_bus = is_write ? std::max(now, bus_.free_at()) : bus_.reserve(now, transfer);
 
   const Address row = address / row_bytes_;
   const std::uint64_t bank_index = scatter(row, banks_.size());
@@ -47,16 +61,20 @@ Cycle DramPartition::access(Address address, int bytes, bool is_write, Cycle arr
     if (candidate.row == row && closes > now) open = &candidate;
     closes = candidate.opens;
   }
-  if (open != nullptr) {
+  const bool opens_row = open == nullptr;
+  if (!opens_row) {
     ++counters.dram_row_hits;
   } else {
+    const Tick turn = is_write ? activations_.free_at() : activations_.reserve(now, activate_interval_);
     // A row is not opened long before the bus can take its data, which leaves time for more hits on the one before.
-    const Tick opens = std::max({activations_.reserve(now, activate_interval_), bank.free, on_bus - row_cycle_});
+    const Tick opens = std::max({now, turn, bank.free, on_bus - row_cycle_});
     bank.free = opens + row_cycle_;
     std::shift_right(bank.rows.begin(), bank.rows.end(), 1);
     bank.rows[0] = {row, opens};
     open = bank.rows.data();
   }
+  if (is_write) return to_cycle(std::max(open->opens, gather_write(now, transfer, opens_row)));
+  batch_.follows_reads = true;
   return to_cycle(after_refresh(std::max(on_bus, open->opens), bank_index));
 }
 

@@ -21,7 +21,10 @@ class alignas(64) DramPartition {
   /// `address` is within the partition.
   Cycle access(Address address, int bytes, bool is_write, Cycle arrival, MemoryCounters& counters);
 
-  [[nodiscard]] Cycle idle_at() const { return to_cycle(bus_.free_at()); }
+  /// When it would be done, if it wrote the unfinished batch in time that the bus has had to spare.
+  [[nodiscard]] Cycle idle_at() const {
+    return to_cycle(std::max(bus_.free_at(), bus_.busy_ticks() + batch_.transfers));
+  }
   [[nodiscard]] double busy_cycles(Cycle end) const;
 
   /// What refresh adds to the mean latency of an idle machine.
@@ -37,15 +40,27 @@ class alignas(64) DramPartition {
     Tick free = 0;
   };
 
-  Tick after_refresh(Tick time, std::uint64_t bank) const;
+  /// Writes wait in the controller and then take the channel together, which is what they cost the reads.
+  struct WriteBatch {
+    int writes = 0;
+    Tick transfers = 0;
+    Tick activations = 0;
+    bool follows_reads = false;
+  };
+
+  Tick gather_write(Tick now, Tick transfer, bool opens_row);
+  [[nodiscard]] Tick after_refresh(Tick time, std::uint64_t bank) const;
 
   Port bus_;
   Port activations_;
   std::vector<Bank> banks_;
+  WriteBatch batch_;
+  int batch_size_;
   std::uint64_t row_bytes_;
   std::uint64_t index_;
   Tick sector_ticks_;
-  Tick turnaround_share_;
+  Tick turnaround_;
+  Tick write_recovery_;
   Tick row_cycle_;
   Tick activate_interval_;
   Tick refresh_interval_;

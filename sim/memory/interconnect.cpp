@@ -1,9 +1,5 @@
 #include "memory/interconnect.h"
 
-#include <bit>
-
-#include "memory/coalescer.h"
-
 namespace warpsim {
 namespace {
 
@@ -40,25 +36,29 @@ Interconnect::Interconnect(const Device& device, const AddressMap& map, int miss
       write_ticks_(duration_ticks(kSectorBytes / device.interconnect.write_bandwidth)),
       read_ticks_(duration_ticks(kSectorBytes / device.interconnect.read_bandwidth)) {}
 
-Cycle Interconnect::send(RequestKind kind, Address block, SectorMask sectors, WordMask words, int repeats, Cycle now) {
+Cycle Interconnect::send(RequestKind kind, const Transaction& transaction, Cycle now, bool floating_point) {
+  const Address block = transaction.block;
+  int repeats = transaction.repeats;
   const bool carries_data = kind != RequestKind::read && kind != RequestKind::fence;
-  for_each_piece(sectors, kind == RequestKind::fence ? kBlockBytes : piece_bytes_, [&](int offset, SectorMask piece) {
-    const int count = count_sectors(piece);
-    const Tick upload = std::max(request_ticks_, carries_data ? (count + repeats) * write_ticks_ : 0);
-    Tick leaves = uplink_.reserve(to_ticks(now), upload);
-    if (carries_data) counters_.sm_write_bytes += count * kSectorBytes;
-    if (awaits_reply(kind)) {
-      // Room for the reply is booked now, so that replies need no sorting by the time they come back.
-      leaves = std::max(leaves, downlink_.reserve(to_ticks(now), count * read_ticks_));
-      counters_.sm_read_bytes += count * kSectorBytes;
-    }
-    last_departure_ = std::max(last_departure_, to_cycle(leaves));
-    const auto sequence = static_cast<std::uint32_t>((awaits_reply(kind) ? reads_ : writes_).add(last_departure_));
-    const std::uint32_t route = map_.route(block + offset);
-    Outbox& outbox = outboxes_[outboxes_.size() == 1 ? 0 : map_.group(route) * outboxes_.size() / map_.groups()];
-    outbox.requests.push_back({block + offset, last_departure_, sequence, words & words_of(piece), route, piece,
-                               static_cast<std::uint8_t>(std::exchange(repeats, 0)), kind});
-  });
+  for_each_piece(
+      transaction.sectors, kind == RequestKind::fence ? kBlockBytes : piece_bytes_, [&](int offset, SectorMask piece) {
+        const int count = count_sectors(piece);
+        const Tick upload = std::max(request_ticks_, carries_data ? (count + repeats) * write_ticks_ : 0);
+        Tick leaves = uplink_.reserve(to_ticks(now), upload);
+        if (carries_data) counters_.sm_write_bytes += count * kSectorBytes;
+        if (awaits_reply(kind)) {
+          // Room for the reply is booked now, so that replies need no sorting by the time they come back.
+          leaves = std::max(leaves, downlink_.reserve(to_ticks(now), count * read_ticks_));
+          counters_.sm_read_bytes += count * kSectorBytes;
+        }
+        last_departure_ = std::max(last_departure_, to_cycle(leaves));
+        const auto sequence = static_cast<std::uint32_t>((awaits_reply(kind) ? reads_ : writes_).add(last_departure_));
+        const std::uint32_t route = map_.route(block + offset);
+        Outbox& outbox = outboxes_[outboxes_.size() == 1 ? 0 : map_.group(route) * outboxes_.size() / map_.groups()];
+        outbox.requests.push_back({block + offset, last_departure_, sequence, transaction.words & words_of(piece),
+                                   route, piece, static_cast<std::uint8_t>(std::exchange(repeats, 0)), kind,
+                                   floating_point});
+      });
   return last_departure_;
 }
 

@@ -6,6 +6,7 @@
 
 #include "device/device.h"
 #include "memory/address_map.h"
+#include "memory/coalescer.h"
 #include "memory/counters.h"
 #include "memory/port.h"
 #include "memory/request.h"
@@ -79,7 +80,7 @@ class Interconnect {
     return std::max(has_room, (awaits_reply(kind) ? reads_ : writes_).slot_free_at());
   }
   /// Returns when it leaves.
-  Cycle send(RequestKind kind, Address block, SectorMask sectors, WordMask words, int repeats, Cycle now);
+  Cycle send(RequestKind kind, const Transaction& transaction, Cycle now, bool floating_point = false);
   /// Takes in what the memory side has answered.
   void collect();
 

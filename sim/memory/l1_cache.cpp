@@ -23,8 +23,8 @@ Address L1Cache::line_of(const Transaction& transaction) const {
 CacheLine& L1Cache::allocate(Address line, Interconnect& link, Cycle now) {
   return tags_.find_or_replace(set_of(line), line, [&](const CacheLine& victim) {
     if (spec_.write_policy == WritePolicy::through || victim.dirty == 0) return;
-    link.send(RequestKind::write, victim.address - victim.address % kBlockBytes, victim.dirty, words_of(victim.dirty),
-              0, now);
+    link.send(RequestKind::write, {victim.address - victim.address % kBlockBytes, words_of(victim.dirty), victim.dirty},
+              now);
   });
 }
 
@@ -49,7 +49,7 @@ ReplyQueue::Sequence L1Cache::load_miss(const Transaction& transaction, Intercon
     line.pending = 0;
   }
   const SectorMask missing = widen(transaction.sectors, spec_.sector) & ~line.valid;
-  link.send(RequestKind::read, transaction.block, missing, 0, 0, now);
+  link.send(RequestKind::read, {transaction.block, 0, missing}, now);
   line.valid |= missing;
   line.pending |= missing;
   line.fill = link.reads().sent() - 1;

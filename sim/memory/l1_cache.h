@@ -23,7 +23,9 @@ class L1Cache {
   [[nodiscard]] bool exists() const { return tags_.sets() > 0; }
 
   void prefetch() const { tags_.prefetch_summaries(); }
-  void prefetch_line(const Transaction& transaction) { tags_.prefetch_line(set_of(line_of(transaction)), line_of(transaction)); }
+  void prefetch_line(const Transaction& transaction) {
+    tags_.prefetch_line(set_of(line_of(transaction)), line_of(transaction));
+  }
 
   /// Looks `transaction` up. If all of it is present or on its way, counts the hit and sets `awaited` to the request
   /// that brings the rest, if any. Otherwise changes nothing.

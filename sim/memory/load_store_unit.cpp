@@ -12,7 +12,9 @@ LoadStoreUnit::LoadStoreUnit(const Setup& setup, int sm)
       lane_ticks_(duration_ticks(kWarpSize / device_.sm.load_store.lanes)),
       operand_ticks_(duration_ticks(device_.sm.load_store.operand_interval)) {
   for (std::size_t sectors = 0; sectors < transaction_ticks_.size(); ++sectors) {
-    const double transfer = l1_.exists() ? static_cast<double>(sectors * kSectorBytes) / device_.l1.bandwidth : 0;
+    const bool is_banked = device_.l1.tag_banks > 0;  // then the plan has the passes
+    const double transfer =
+        l1_.exists() && !is_banked ? static_cast<double>(sectors * kSectorBytes) / device_.l1.bandwidth : 0;
     transaction_ticks_[sectors] = duration_ticks(std::max(device_.sm.load_store.transaction_cycles, transfer));
   }
 }
@@ -68,10 +70,13 @@ bool LoadStoreUnit::serve(Access& access) {
   if (access.end_read > access.first_read) access.needs = access.end_read;
   if (access.plan.kind == RequestKind::fence && access.needs != 0) access.writes_before = link_.writes().sent();
 
-  const Tick rest = std::max(access.plan.bank_ticks, lane_ticks_ - access.service);
+  const Tick rest = std::max<Tick>(0, std::max(access.plan.bank_ticks, lane_ticks_) - access.service);
   const Tick last_part = pipeline_.reserve(to_ticks(access.issued), rest);
-  access.served = std::max(access.operands_sent, to_cycle(access.service > 0 ? last_part - 1 : last_part));
-  access.done = std::max(access.done, access.served + std::max<Cycle>(1, access.plan.latency));
+  // Latency counts from the last transaction, or from the first pass where the plan allows for the others.
+  const Tick begins = last_part - (access.plan.bank_ticks > 0 ? access.service : std::min<Tick>(access.service, 1));
+  access.served = std::max(access.operands_sent, to_cycle(begins));
+  access.done =
+      std::max(access.done, access.served + std::max<Cycle>(1, access.plan.latency + access.plan.further_latency));
   SchedulerQueue& queue = queues_[access.scheduler];
   if (!queue.served.empty()) queue.served[access.queue_place] = access.served;
   return true;
@@ -121,8 +126,7 @@ bool LoadStoreUnit::serve_transaction(Access& access, const Transaction& transac
     });
   }
   if (goes_out) {
-    const Cycle departure =
-        link_.send(kind, transaction.block, transaction.sectors, transaction.words, transaction.repeats, now);
+    const Cycle departure = link_.send(kind, transaction, now, access.plan.floating_point);
     access.done = std::max(access.done, departure + 1);
   }
   return true;

@@ -1,5 +1,7 @@
 #include "memory/partitions.h"
 
+#include <utility>
+
 namespace warpsim {
 namespace {
 
@@ -27,12 +29,15 @@ MemoryPartitions::MemoryPartitions(const Device& device)
       spec_(device_.l2),
       map_(device),
       miss_latency_(dram_share_of_latency(device)),
-      read_ticks_(duration_ticks(kSectorBytes / spec_.slice_bandwidth)),
-      write_ticks_(duration_ticks(kSectorBytes / spec_.slice_write_bandwidth)),
       link_ticks_(duration_ticks(kSectorBytes * spec_.slices / (spec_.halves * spec_.link_bandwidth))),
       atomic_ticks_(duration_ticks(spec_.atomic_cycles)),
       dirty_ways_(share_of_ways(spec_.dirty_share, spec_.ways)),
       partial_ways_(share_of_ways(spec_.partial_share, spec_.ways)) {
+  for (int sectors = 1; sectors <= 4; ++sectors) {
+    read_ticks_[sectors] = duration_ticks(std::max(spec_.read_cycles, sectors * kSectorBytes / spec_.slice_bandwidth));
+    write_ticks_[sectors] =
+        duration_ticks(std::max(spec_.write_cycles, sectors * kSectorBytes / spec_.slice_write_bandwidth));
+  }
   // With no L2 there is still one slice, with no sets, for each partition's atomic unit.
   const int slices = spec_.size > 0 ? spec_.slices : device.dram.partitions;
   const auto sets = static_cast<int>(spec_.size / slices / spec_.line / spec_.ways);
@@ -48,7 +53,7 @@ Cycle MemoryPartitions::shortest_latency() const {
 void MemoryPartitions::begin_kernel(Cycle previous_kernel_cycles) {
   epoch_ += previous_kernel_cycles;
   for (Slice& slice : slices_) {
-    slice.data = slice.atomics = slice.link = {};
+    slice.data = slice.atomics = slice.float_adder = slice.link = {};
     slice.miss_slots.assign(spec_.misses_in_flight, 0);
   }
   dram_.clear();
@@ -134,7 +139,7 @@ Cycle MemoryPartitions::serve(const Request& request, int sm, int set, MemoryCou
 
 Cycle MemoryPartitions::read(Visit& visit) {
   const SectorMask wanted = visit.request.sectors;
-  visit.pass(visit.near.data, count_sectors(wanted) * read_ticks_);
+  visit.pass(visit.near.data, read_ticks_[count_sectors(wanted)]);
   CacheLine& line = line_for(visit, visit.near);
   if (!visit.is_far()) return load_home(visit, line, wanted);
 
@@ -144,7 +149,7 @@ Cycle MemoryPartitions::read(Visit& visit) {
   Cycle ready = arrival_of(line, wanted);
   if (missing != 0) {
     visit.pass(visit.home.link, count_sectors(missing) * link_ticks_);
-    visit.pass(visit.home.data, count_sectors(missing) * read_ticks_);
+    visit.pass(visit.home.data, read_ticks_[count_sectors(missing)]);
     const Cycle copied = load_home(visit, line_for(visit, visit.home), missing) + spec_.far_latency;
     expect(line, missing, copied, visit.request.time);
     ready = std::max(ready, copied);
@@ -157,17 +162,10 @@ Cycle MemoryPartitions::write(Visit& visit) {
   const int sectors = count_sectors(request.sectors);
   visit.counters.l2_sectors += sectors;
   visit.counters.l2_hit_sectors += sectors;  // a write allocates without a fetch
-  visit.pass(visit.home.data, sectors * write_ticks_);
-  if (visit.is_far()) {
-    // Data going to the home slice travels in the direction that the near slice's own lines do.
-    visit.pass(visit.near.link, sectors * link_ticks_);
-    visit.pass(visit.near.data, sectors * write_ticks_);
-    record_store(line_for(visit, visit.near), request);
-  } else if (spec_.halves > 1) {
-    TagArray& copies = slices_[map_.near_slice(request.route, &visit.home < &slices_[slices_.size() / 2] ? 1 : 0)].tags;
-    const int way = copies.find(visit.set, request.address);
-    if (way != TagArray::kAbsent) copies.line(visit.set, way).valid &= ~request.sectors;
-  }
+  visit.pass(visit.home.data, write_ticks_[sectors]);
+  // Data going to the home slice travels in the direction that the near slice's own lines do.
+  if (visit.is_far()) visit.pass(visit.near.link, sectors * link_ticks_);
+  if (!visit.is_far()) invalidate_copy(visit);  // a store from the copy's own half updates it on the way
   CacheLine& line = line_for(visit, visit.home);
   const bool was_clean = line.dirty == 0;
   const bool was_partial = is_partial(line);
@@ -182,14 +180,26 @@ Cycle MemoryPartitions::update(Visit& visit) {
   const int sectors = count_sectors(request.sectors);
   visit.pass(visit.home.atomics, (sectors + request.repeats) * atomic_ticks_);
   visit.start += to_cycle(request.repeats * atomic_ticks_);
-  visit.pass(visit.home.data, sectors * write_ticks_);
+  visit.pass(visit.home.data, write_ticks_[sectors]);
+  if (request.floating_point && std::exchange(visit.home.last_added_to, request.address) == request.address) {
+    visit.pass(visit.home.float_adder, (1 + request.repeats / sectors) * duration_ticks(spec_.float_atomic_cycles));
+  }
   if (visit.is_far()) visit.pass(visit.near.link, sectors * link_ticks_);
+  invalidate_copy(visit);
   CacheLine& line = line_for(visit, visit.home);
   const Cycle ready = load_home(visit, line, request.sectors);
   const bool was_clean = line.dirty == 0;
   line.dirty |= request.sectors;
   if (was_clean) limit_dirty_lines(visit);
   return ready + (visit.is_far() && request.kind == RequestKind::atomic ? spec_.far_latency : 0);
+}
+
+void MemoryPartitions::invalidate_copy(const Visit& visit) {
+  if (spec_.halves == 1) return;
+  const std::size_t home = &visit.home - slices_.data();
+  TagArray& copies = slices_[(home + slices_.size() / 2) % slices_.size()].tags;
+  const int way = copies.find(visit.set, visit.request.address);
+  if (way != TagArray::kAbsent) copies.line(visit.set, way).valid &= ~visit.request.sectors;
 }
 
 CacheLine& MemoryPartitions::line_for(Visit& visit, Slice& slice) {
@@ -281,7 +291,7 @@ MemoryPartitions::Load MemoryPartitions::load(Cycle end) const {
   for (const Slice& slice : slices_) {
     load.slices.add(slice.data.busy_cycles(end));
     load.links.add(slice.link.busy_cycles(end));
-    load.atomics.add(slice.atomics.busy_cycles(end));
+    load.atomics.add(std::max(slice.atomics.busy_cycles(end), slice.float_adder.busy_cycles(end)));
   }
   for (const DramPartition& partition : dram_) load.dram.add(partition.busy_cycles(end));
   return load;

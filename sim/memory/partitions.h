@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <array>
 #include <vector>
 
 #include "device/device.h"
@@ -52,6 +52,8 @@ class MemoryPartitions {
     TagArray tags;
     Port data;
     Port atomics;
+    Port float_adder;  ///< Held by additions that follow one another to `last_added_to`.
+    Address last_added_to = 0;
     Port link;                      ///< Carries this slice's lines to and from the other half.
     std::vector<Cycle> miss_slots;  ///< When each is free again; they are used in turn.
     std::size_t next_miss_slot = 0;
@@ -77,6 +79,7 @@ class MemoryPartitions {
   Cycle read(Visit& visit);
   Cycle write(Visit& visit);
   Cycle update(Visit& visit);
+  void invalidate_copy(const Visit& visit);
   CacheLine& line_for(Visit& visit, Slice& slice);
   /// When the home slice has `sectors`, fetching those that it lacks.
   Cycle load_home(Visit& visit, CacheLine& line, SectorMask sectors);
@@ -94,8 +97,8 @@ class MemoryPartitions {
   std::vector<DramPartition> dram_;
   Cycle epoch_ = 0;     ///< Cycles of earlier kernels. Lines outlive a kernel, so their fill times include it.
   Cycle miss_latency_;  ///< What DRAM adds to a hit in the home slice; with no L2, the whole latency.
-  Tick read_ticks_;
-  Tick write_ticks_;
+  std::array<Tick, 5> read_ticks_{};  ///< By number of sectors.
+  std::array<Tick, 5> write_ticks_{};
   Tick link_ticks_;
   Tick atomic_ticks_;
   int dirty_ways_;

@@ -31,6 +31,7 @@ class Port {
   }
 
   [[nodiscard]] Tick free_at() const { return free_; }
+  [[nodiscard]] Tick busy_ticks() const { return busy_; }
   /// Time in service, without the backlog that is left at `end`.
   [[nodiscard]] double busy_cycles(Cycle end) const {
     const Tick backlog = std::max<Tick>(0, free_ - to_ticks(end));

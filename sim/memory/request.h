@@ -27,6 +27,7 @@ struct Request {
   SectorMask sectors = 0;
   std::uint8_t repeats = 0;
   RequestKind kind = RequestKind::read;
+  bool floating_point = false;
 };
 
 }  // namespace warpsim
