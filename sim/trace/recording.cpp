@@ -93,8 +93,9 @@ void transfer(Archive& archive, Instruction& instruction) {
   archive.number(instruction.space, static_cast<int>(Space::generic));
   archive.number(instruction.width, 16);
   archive.number(instruction.matrices, 4);
-  for (bool* flag : {&instruction.bypasses_l1, &instruction.combines_lanes, &instruction.block_scope,
-                     &instruction.writes_global, &instruction.awaits_copies}) {
+  for (bool* flag :
+       {&instruction.bypasses_l1, &instruction.combines_lanes, &instruction.block_scope, &instruction.writes_global,
+        &instruction.awaits_copies, &instruction.floating_point, &instruction.reconverges}) {
     archive.number(*flag);
   }
   transfer(archive, instruction.control);
