@@ -8,6 +8,8 @@ namespace warpsim::cli {
 Command run_command();
 Command exec_command();
 Command occupancy_command();
+Command sweep_command();
+Command explain_command();
 Command convert_command();
 Command devices_command();
 Command disassemble_command();
@@ -20,6 +22,8 @@ inline std::vector<Command> all_commands() {
   commands.push_back(run_command());
   commands.push_back(exec_command());
   commands.push_back(occupancy_command());
+  commands.push_back(sweep_command());
+  commands.push_back(explain_command());
   commands.push_back(convert_command());
   commands.push_back(devices_command());
   commands.push_back(disassemble_command());

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
+#include "report/occupancy_tables.h"
 #include "support/quantity.h"
 
 namespace warpsim::cli {
@@ -28,7 +29,11 @@ int report_occupancy(const Arguments& arguments) {
     fill = fill_with_grid(device, occupancy, parse_shape(*grid, {"--grid"}).count());
   }
   if (reports.json) write_output(*reports.json, json_report(device, occupancy, fill), std::cout);
-  if (reports.prints_text()) std::cout << text_report(device, demand, occupancy, fill, reports.style);
+  const OccupancyStudy study = study_occupancy(device, demand);
+  if (reports.html) write_output(*reports.html, occupancy_page(device, study), std::cout);
+  if (reports.prints_text()) {
+    std::cout << text_report(device, demand, occupancy, fill, reports.style) << occupancy_tables(study, reports.style);
+  }
   return kExitDone;
 }
 
@@ -38,12 +43,16 @@ Command occupancy_command() {
   return {
       .name = "occupancy",
       .summary = "Resident blocks, warps and threads, and what limits them",
-      .description = "Work out how many blocks of one size an SM holds at once, and which limit allows no more.",
+      .description =
+          "Work out how many blocks of one size an SM holds at once, and which limit allows no more. Tables show how "
+          "that changes with block size, registers and shared memory, and what to cut to fit one more block.",
       .options = Options{{"block", "X[,Y,Z]", "Threads per block. Required"},
                          {"registers", "N", "Registers per thread. Default: too few to matter"},
                          {"shared", "BYTES", "Shared memory per block, static plus dynamic, such as 4096 or 12KiB"},
                          {"grid", "X[,Y,Z]", "Also say how far this many blocks fill the chip"}} +
-                 device_options() + Options{{"json", "FILE", "Write the answer as JSON; '-' is standard output"}},
+                 device_options() +
+                 Options{{"json", "FILE", "Write the answer as JSON; '-' is standard output"},
+                         {"html", "FILE", "Write a page that plots occupancy against each of the three"}},
       .examples = {{"occupancy --block 256 --registers 40 --shared 12KiB", "What limits this kernel on an H100?"},
                    {"occupancy --device 9800gt --block 192 --grid 4", "Do four blocks fill the chip?"}},
       .run = report_occupancy,

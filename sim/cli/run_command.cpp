@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "cli/picture_options.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "trace/recording.h"
@@ -38,8 +39,9 @@ int run_workload(const Arguments& arguments) {
   const std::filesystem::path path = arguments.operands.front();
   Result result{read_device(arguments)};
   const WorkloadOverrides overrides = read_workload_overrides(arguments);
-  const SimulationOptions options = read_simulation_options(arguments);
+  SimulationOptions options = read_simulation_options(arguments);
   const ReportOptions reports = read_report_options(arguments);
+  if (!options.timeline && reports.prints_text()) options.timeline = kSmallRunWindow;
   std::optional<Recorder> recorder;
   if (const auto file = read_output_path(arguments, "record")) recorder.emplace(*file, result.device);
   try {

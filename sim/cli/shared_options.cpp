@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "cli/picture_options.h"
 #include "cli/terminal.h"
 #include "support/files.h"
 #include "support/quantity.h"
@@ -74,22 +75,27 @@ SimulationOptions read_simulation_options(const Arguments& arguments) {
   options.max_cycles = arguments.integer("max-cycles", 1, kNever / 2).value_or(kDefaultMaxCycles);
   options.threads = static_cast<int>(arguments.integer("threads", 1, 1024).value_or(1));
   options.interrupt = &interrupt_flag();
+  options.timeline = read_timeline_window(arguments);
   return options;
 }
 
 Options report_options() {
-  return {
-      {"json", "FILE", "Write the report as JSON; '-' makes standard output JSON and nothing else"},
-      {"instructions", "N",
-       fmt::format("List the N instructions and source lines that took most warp cycles. Default: {}",
-                   ReportOptions().instructions)},
-      {"quiet", "", "Print no text report"},
-  };
+  return Options{
+             {"json", "FILE", "Write the report as JSON; '-' makes standard output JSON and nothing else"},
+             {"instructions", "N",
+              fmt::format("List the N instructions and source lines that took most warp cycles. Default: {}",
+                          ReportOptions().instructions)},
+             {"quiet", "", "Print no text report"},
+         } +
+         picture_options();
 }
 
 ReportOptions read_report_options(const Arguments& arguments) {
   ReportOptions options;
   options.json = read_output_path(arguments, "json");
+  options.html = read_output_path(arguments, "html");
+  options.timeline = read_output_path(arguments, "timeline");
+  options.terminal_timeline = read_terminal_timeline(arguments);
   options.quiet = arguments.has("quiet");
   options.instructions = static_cast<int>(arguments.integer("instructions", 0).value_or(options.instructions));
   options.style = terminal_style(STDOUT_FILENO);
@@ -98,7 +104,7 @@ ReportOptions read_report_options(const Arguments& arguments) {
 
 std::optional<std::filesystem::path> read_output_path(const Arguments& arguments, const std::string& option) {
   const std::optional<std::filesystem::path> path = arguments.text(option);
-  if (!path || (*path == "-" && option == "json")) return path;
+  if (!path || (*path == "-" && (option == "json" || option == "csv"))) return path;
   const Location where{"--" + option};
   if (*path == "-") throw InputError(where, "cannot go to standard output", "name a file");
   std::error_code ignored;

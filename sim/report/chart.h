@@ -1,12 +1,16 @@
 // A chart as data. The same one is drawn in a page and in the terminal.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace warpsim {
+
+constexpr std::array<const char*, 8> kChartPalette = {"#2a62b8", "#e67e22", "#13753b", "#b5384a",
+                                                      "#74459c", "#137a7f", "#8d6e63", "#d65db1"};
 
 struct ChartPoint {
   double x = 0;  ///< On an axis of categories, the category's index.
@@ -17,7 +21,7 @@ struct ChartPoint {
 enum class Mark : std::uint8_t {
   line,   ///< Points joined by a line.
   dots,   ///< Points alone.
-  steps,  ///< Each value holds up to its x.
+  steps,  ///< A line without points, for values that hold over a range.
   area,   ///< A filled line without points.
   bars,   ///< Needs an axis of categories. Several series are stacked.
   guide,  ///< A dashed reference line, such as a bound. It does not stretch the y axis.
@@ -27,7 +31,7 @@ struct ChartSeries {
   std::string label;
   Mark mark = Mark::line;
   std::vector<ChartPoint> points;
-  std::string colour;  ///< "#rrggbb"; empty takes the next of the palette.
+  std::string colour;  ///< "#rrggbb"; empty takes the palette's colour for its position.
 };
 
 struct ChartAxis {

@@ -55,7 +55,10 @@ std::string series_json(const ChartSeries& series) {
                      kMarkNames.at(static_cast<int>(series.mark)), json_string(series.colour), points);
 }
 
-std::string chart_json(const Chart& chart) {
+std::string chart_json(Chart chart) {
+  for (std::size_t i = 0; i < chart.series.size(); ++i) {
+    if (chart.series[i].colour.empty()) chart.series[i].colour = kChartPalette[i % kChartPalette.size()];
+  }
   const std::string markers = json_array(chart.markers, [](const ChartMarker& marker) {
     return fmt::format("[{},{}]", json_real(marker.x), json_string(marker.label));
   });

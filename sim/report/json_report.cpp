@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "report/json_document.h"
 #include "report/reports.h"
 #include "report/source_lines.h"
 #include "study/diagnosis.h"
@@ -8,10 +8,6 @@
 
 namespace warpsim {
 namespace {
-
-using OrderedJson = nlohmann::ordered_json;
-
-constexpr int kJsonFormat = 1;
 
 /// Indents like `dump(2)`, but keeps shapes, and each instruction's entry, on one line.
 void append_json(std::string& text, const OrderedJson& value, int depth) {
@@ -27,12 +23,6 @@ void append_json(std::string& text, const OrderedJson& value, int depth) {
     append_json(text, *item, depth + 1);
   }
   text.append("\n").append(2 * depth, ' ') += value.is_array() ? ']' : '}';
-}
-
-std::string json_document(const OrderedJson& value) {
-  std::string text;
-  append_json(text, value, 0);
-  return text + '\n';
 }
 
 void add_stall_cycles(OrderedJson& entry, const StallCycles& stalls) {
@@ -98,6 +88,12 @@ OrderedJson kernel_json(const KernelResult& kernel, const Device& device) {
 }
 
 }  // namespace
+
+std::string json_document(const OrderedJson& value) {
+  std::string text;
+  append_json(text, value, 0);
+  return text + '\n';
+}
 
 std::string json_report(const Result& result) {
   OrderedJson report;

@@ -6,6 +6,7 @@
 
 #include "core/result.h"
 #include "report/text_layout.h"
+#include "report/timeline.h"
 #include "study/grid_fill.h"
 
 namespace warpsim {
@@ -14,6 +15,7 @@ struct ReportOptions {
   std::optional<std::filesystem::path> json;  ///< "-" puts JSON, and nothing else, where the text would go.
   std::optional<std::filesystem::path> html;
   std::optional<std::filesystem::path> timeline;
+  TerminalTimeline terminal_timeline = TerminalTimeline::if_small;
   bool quiet = false;    ///< No text.
   int instructions = 8;  ///< How many of the most stalled instructions and source lines the text lists.
   TextStyle style;

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <sstream>
 
+#include "report/source_lines.h"
 #include "report/stall_legend.h"
 #include "report/text_layout.h"
 #include "study/figures.h"
@@ -32,7 +32,7 @@ PageTable empty_listing(std::string title, const char* position) {
 
 std::vector<PageCell> listing_row(std::string position, std::string text, const StallCycles& stalls,
                                   const KernelResult& kernel) {
-  const std::int64_t cycles = std::accumulate(stalls.begin(), stalls.end(), std::int64_t{0});
+  const std::int64_t cycles = total_cycles(stalls);
   if (cycles == 0) return {std::move(position), std::move(text), "", "", ""};
   PageCell time = fmt::format("{:.1f}%", 100 * ratio(cycles, kernel.warp_cycles));
   for (int reason = 0; reason < kStallCount; ++reason) {
@@ -43,8 +43,7 @@ std::vector<PageCell> listing_row(std::string position, std::string text, const 
   const auto longest = std::max_element(stalls.begin(), stalls.end()) - stalls.begin();
   PageCell mostly = kStallNames[longest];
   mostly.note = kStallLooks[longest].meaning;
-  return {std::move(position), std::move(text), grouped_digits(stalls[static_cast<int>(Stall::selected)]), time,
-          mostly};
+  return {std::move(position), std::move(text), grouped_digits(issue_count(stalls)), time, mostly};
 }
 
 /// Empty if the file is not there to be read, as when the kernel was built on another machine.
@@ -88,10 +87,10 @@ std::vector<PageTable> source_listings(const KernelResult& kernel) {
     const InstructionSource& source = profile.source;
     machine_code = machine_code || !source.opcode.empty();
     instructions.rows.push_back(listing_row(fmt::format("{:04x}", source.pc), source.text, profile.stalls, kernel));
-    for (int reason = 0; reason < kStallCount && !source.file.empty(); ++reason) {
-      files[source.file][source.line][reason] += profile.stalls[reason];
-      file_cycles[source.file] += profile.stalls[reason];
-    }
+  }
+  for (const LineProfile& line : stalls_by_line(kernel)) {
+    files[line.file][line.line] = line.stalls;
+    file_cycles[line.file] += total_cycles(line.stalls);
   }
   std::vector<PageTable> listings;
   for (const auto& [file, stalls] : files) {

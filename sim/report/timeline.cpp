@@ -9,11 +9,13 @@
 #include "report/json_text.h"
 #include "report/stall_legend.h"
 #include "report/warp_rows.h"
+#include "support/files.h"
 
 namespace warpsim {
 namespace {
 
 constexpr std::size_t kTerminalTimelineRows = 48;
+constexpr int kSmallRunThreads = 8 * kWarpSize;
 
 /// A character stands for `step` cycles, and shows an issue if there was one, or else the longest stall.
 std::string timeline_row(const std::vector<const TimelineSpan*>& spans, Cycle start, Cycle step, int cells,
@@ -91,15 +93,29 @@ class PerfettoWriter {
   Cycle now_ = 0;
 };
 
-}  // namespace
+/// The most cycles per character, up to `step`, at which issues take no more than a quarter of the row.
+Cycle step_that_shows_waits(const std::vector<const TimelineSpan*>& spans, Cycle start, Cycle step, int cells) {
+  for (; step > 1; step = step * 7 / 8) {
+    std::set<Cycle> issuing;
+    for (const TimelineSpan* span : spans) {
+      const Cycle cell = (span->start - start) / step;
+      if (span->reason == Stall::selected && cell < cells) issuing.insert(cell);
+    }
+    if (4 * std::ssize(issuing) <= cells) break;
+  }
+  return step;
+}
 
-std::string terminal_timeline(const KernelResult& kernel, const TextStyle& style) {
+std::string kernel_timeline(const KernelResult& kernel, TerminalTimeline extent, const TextStyle& style) {
   if (kernel.timeline.empty()) return {};
-  const WarpRows warps = warp_rows(kernel, kTerminalTimelineRows);
+  WarpRows warps = warp_rows(kernel, kTerminalTimelineRows);
   const int cells = std::max(20, style.columns - 13);
-  const Cycle step = divide_up<Cycle>(warps.end - warps.start, cells);
-  std::string text = fmt::format("{} of {}: {}, {} per character\n", style.bold("Timeline"), printable(kernel.name, 30),
-                                 describe(warps), counted(step, "cycle"));
+  Cycle step = divide_up<Cycle>(warps.end - warps.start, cells);
+  if (extent != TerminalTimeline::whole)
+    step = step_that_shows_waits(warps.rows.begin()->second, warps.start, step, cells);
+  warps.end = std::min(warps.end, warps.start + step * cells);
+  std::string text = fmt::format("\n{} of {}: {}, {} per character\n", style.bold("Timeline"),
+                                 printable(kernel.name, 30), describe(warps), counted(step, "cycle"));
   for (const auto& [slot, spans] : warps.rows) {
     text += fmt::format("  warp {:<4} {}\n", slot, timeline_row(spans, warps.start, step, cells, style));
   }
@@ -111,10 +127,23 @@ std::string terminal_timeline(const KernelResult& kernel, const TextStyle& style
   return text;
 }
 
-void write_perfetto_trace(const Result& result, std::ostream& out) {
-  PerfettoWriter writer(out);
+}  // namespace
+
+std::string terminal_timelines(const Result& result, TerminalTimeline extent, const TextStyle& style) {
+  const bool small = result.kernels.size() == 1 && result.status == Status::finished &&
+                     result.kernels[0].threads_started <= kSmallRunThreads;
+  if (extent == TerminalTimeline::if_small && !small) return {};
+  std::string text;
+  for (const KernelResult& kernel : result.kernels) text += kernel_timeline(kernel, extent, style);
+  return text;
+}
+
+void write_perfetto_trace(const Result& result, const std::filesystem::path& path) {
+  AtomicFile file(path);
+  PerfettoWriter writer(file.stream());
   for (const KernelResult& kernel : result.kernels) writer.add(kernel);
   writer.finish();
+  file.commit();
 }
 
 }  // namespace warpsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <iosfwd>
+#include <filesystem>
 #include <string>
 
 #include "core/result.h"
@@ -8,11 +8,17 @@
 
 namespace warpsim {
 
-/// One line of characters per warp, with a key. Empty if the kernel has no spans.
-std::string terminal_timeline(const KernelResult& kernel, const TextStyle& style);
+enum class TerminalTimeline : std::uint8_t {
+  if_small,  ///< The opening, if the run is one kernel of a few warps.
+  opening,   ///< As many cycles as leave the issues apart.
+  whole,     ///< All that was recorded.
+};
+
+/// For each kernel that has spans, one line of characters per warp, with a key.
+std::string terminal_timelines(const Result& result, TerminalTimeline extent, const TextStyle& style);
 
 /// In the Trace Event format that Perfetto opens: a process per SM and a thread per warp slot, with the kernels end to
 /// end. One microsecond there stands for one cycle.
-void write_perfetto_trace(const Result& result, std::ostream& out);
+void write_perfetto_trace(const Result& result, const std::filesystem::path& path);
 
 }  // namespace warpsim

@@ -112,8 +112,8 @@ std::string resource_detail(const ResourceUse& use, const KernelResult& kernel, 
                          ratio(kernel.warp_instructions, kernel.sm_active_cycles),
                          ratio(kernel.thread_instructions, kernel.warp_instructions));
     case Bottleneck::block_launch:
-      return fmt::format(", starting {} blocks whose warps live {:.0f} cycles each", grouped(kernel.blocks_started),
-                         warp_lifetime(kernel));
+      return fmt::format(", starting {} blocks whose warps live {:.0f} cycles each",
+                         grouped_digits(kernel.blocks_started), warp_lifetime(kernel));
     default:
       return {};
   }
@@ -134,7 +134,7 @@ std::optional<Verdict> launch_verdict(const KernelResult& kernel, const Device& 
   if (kernel.launch_cycles >= kLaunchDominates * kernel.cycles) {
     return Verdict{Bottleneck::block_launch,
                    fmt::format("The launch takes {} of the {} cycles: the kernel is too short to repay it.",
-                               grouped(kernel.launch_cycles), grouped(kernel.cycles))};
+                               grouped_digits(kernel.launch_cycles), grouped_digits(kernel.cycles))};
   }
   const bool refills = kernel.blocks_started > 2 * std::int64_t{kernel.occupancy.blocks_per_sm} * device.sm.count;
   if (refills && device.launch.refill_latency > warp_lifetime(kernel)) {
@@ -226,12 +226,19 @@ std::optional<LittlesLaw> apply_littles_law(const KernelResult& kernel, const De
   law.summary = fmt::format(
       "Reads take {:.0f} cycles under this load, and {} are in flight, which gives {:.1f} bytes per cycle. "
       "Filling the {} takes {:.1f} bytes per cycle x {:.0f} cycles of idle latency = {} in flight.",
-      law.latency, rough_bytes(law.bytes_in_flight), law.bytes_per_cycle, law.limit, law.peak_bytes_per_cycle,
-      law.idle_latency, rough_bytes(law.bytes_needed));
+      law.latency, bytes_text(law.bytes_in_flight), law.bytes_per_cycle, law.limit, law.peak_bytes_per_cycle,
+      law.idle_latency, bytes_text(law.bytes_needed));
   return law;
 }
 
 }  // namespace
+
+const ResourceUse* Diagnosis::tightest_resource() const {
+  for (const ResourceUse& use : resources) {
+    if (use.bottleneck == bottleneck) return &use;
+  }
+  return resources.empty() ? nullptr : &resources.front();
+}
 
 Diagnosis diagnose(const KernelResult& kernel, const Device& device) {
   Diagnosis diagnosis;

@@ -58,6 +58,9 @@ struct Diagnosis {
   std::string summary;                    ///< One or two sentences with the run's own numbers, not wrapped.
   std::vector<ResourceUse> resources;     ///< Those that the kernel used, busiest first.
   std::optional<LittlesLaw> littles_law;  ///< Absent if no read left an SM.
+
+  /// The resource that is the bottleneck, or else the busiest. Null if none was used.
+  [[nodiscard]] const ResourceUse* tightest_resource() const;
 };
 
 /// Cheap, and defined for a kernel of any status.

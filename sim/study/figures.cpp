@@ -32,14 +32,7 @@ std::array<double, kStallCount> stalls_per_issue(const KernelResult& kernel) {
 }
 
 std::string rough_number(double value) {
-  return std::abs(value) < 100 ? fmt::format("{:.3g}", value) : grouped(std::llround(value));
-}
-
-std::string grouped(std::int64_t value) { return fmt::format("{}", fmt::group_digits(value)); }
-
-std::string rough_bytes(double bytes) {
-  if (bytes < 1024) return fmt::format("{:.0f} bytes", bytes);
-  return bytes < 1024 * 1024 ? fmt::format("{:.1f} KiB", bytes / 1024) : fmt::format("{:.1f} MiB", bytes / 1024 / 1024);
+  return std::abs(value) < 100 ? fmt::format("{:.3g}", value) : grouped_digits(std::llround(value));
 }
 
 }  // namespace warpsim

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <string>
 
 #include "core/result.h"
+#include "support/number_text.h"
 
 namespace warpsim {
 
@@ -26,9 +26,5 @@ std::array<double, kStallCount> stalls_per_issue(const KernelResult& kernel);
 
 /// Three significant digits, or all of the whole part: "0.0268", "1.71", "28,800".
 std::string rough_number(double value);
-/// "28,800"
-std::string grouped(std::int64_t value);
-/// "5.3 KiB"
-std::string rough_bytes(double bytes);
 
 }  // namespace warpsim

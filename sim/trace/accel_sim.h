@@ -18,6 +18,9 @@ bool is_accel_sim_trace(const std::filesystem::path& path);
 std::unique_ptr<Workload> open_accel_sim_trace(const std::filesystem::path& path,
                                                const WorkloadOverrides& overrides = {});
 
+/// Every file that opening it would read.
+std::vector<std::filesystem::path> accel_sim_files(const std::filesystem::path& path);
+
 struct AccelSimExport {
   UntimedResult last;  ///< How the last launch ended. One that did not finish is left out.
   std::int64_t launches = 0;

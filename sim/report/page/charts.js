@@ -1,7 +1,6 @@
 // Draws each `.plot` from the JSON beside it, which mirrors report/chart.h.
 (() => {
   "use strict";
-  const palette = ["#2a62b8", "#e67e22", "#13753b", "#b5384a", "#74459c", "#137a7f", "#8d6e63", "#d65db1"];
   const numberText = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 6 });
 
   Chart.defaults.animation = false;
@@ -9,8 +8,8 @@
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
   Chart.defaults.font.size = 13;
 
-  function dataset(series, index, spec) {
-    const colour = series.colour || palette[index % palette.length];
+  function dataset(series, spec) {
+    const colour = series.colour;
     const data = series.points.map(([x, y, note]) => {
       const at = spec.x.categories.length ? spec.x.categories[x] : x;
       return spec.sideways ? { x: y, y: at, note } : { x: at, y, note };
@@ -19,7 +18,7 @@
     const marks = {
       line: { pointRadius: data.length > 60 ? 1.5 : 3.5 },
       dots: { showLine: false, pointRadius: 4.5 },
-      steps: { stepped: "after", pointRadius: 0 },
+      steps: { pointRadius: 0 },
       area: { fill: true, pointRadius: 0, borderWidth: 1.5, backgroundColor: `${colour}30` },
       bars: { type: "bar", borderWidth: 0, maxBarThickness: spec.sideways ? 20 : 56 },
       guide: { borderDash: [7, 5], borderWidth: 1.5, pointRadius: 0, backgroundColor: "transparent", order: 1 },
@@ -72,7 +71,7 @@
     }
     const chart = new Chart(plot.querySelector("canvas"), {
       type: stacked ? "bar" : "line",
-      data: { datasets: spec.series.map((series, index) => dataset(series, index, spec)) },
+      data: { datasets: spec.series.map((series) => dataset(series, spec)) },
       plugins: [markerPlugin(spec.markers)],
       options: {
         maintainAspectRatio: false,
@@ -80,7 +79,7 @@
         interaction: { mode: "nearest", intersect: stacked, axis: "xy" },
         scales: spec.sideways ? { x: up, y: across } : { x: across, y: up },
         plugins: {
-          legend: { display: spec.series.some((series) => series.label), position: "bottom", labels: { boxWidth: 18, boxHeight: 10 } },
+          legend: { display: spec.series.some((series) => series.label), position: "bottom", labels: { boxWidth: 18, boxHeight: 10, filter: (item) => item.text !== "" } },
           tooltip: { callbacks: { footer: (items) => items[0].raw.note ?? "" } },
         },
       },

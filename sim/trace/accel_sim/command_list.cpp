@@ -131,6 +131,15 @@ bool is_accel_sim_trace(const fs::path& path) {
   return fs::is_directory(path, ignored) || is_kernel_file(path) || is_command_list(path);
 }
 
+std::vector<fs::path> accel_sim_files(const fs::path& path) {
+  std::error_code ignored;
+  const bool folder = fs::is_directory(path, ignored);
+  std::vector<fs::path> files = {folder ? find_command_list(path) : path};
+  if (!folder && is_kernel_file(path)) return files;
+  for (const ListedLaunch& launch : read_command_list(files.front())) files.push_back(launch.file);
+  return files;
+}
+
 std::unique_ptr<Workload> open_accel_sim_trace(const fs::path& path, const WorkloadOverrides& overrides) {
   std::error_code ignored;
   const bool folder = fs::is_directory(path, ignored);

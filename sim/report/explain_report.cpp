@@ -1,0 +1,125 @@
+#include "report/explain_report.h"
+
+#include <fmt/format.h>
+
+#include "report/kernel_page.h"
+#include "report/reports.h"
+#include "report/terminal_plot.h"
+#include "report/throughput_chart.h"
+#include "study/figures.h"
+
+namespace warpsim {
+namespace {
+
+/// Smaller shares and gains are not worth a line.
+constexpr double kNegligible = 0.005;
+
+Chart thread_chart(const Explanation& explanation) {
+  return latency_hiding_chart(explanation.threads.curve, explanation.threads.limit, explanation.threads.for_90_pct);
+}
+
+std::string kernel_choice(const Result& result) {
+  double cycles = 0;
+  for (const KernelResult& kernel : result.kernels) cycles += kernel.cycles;
+  const KernelResult& kernel = longest_kernel(result);
+  return fmt::format("This is launch {} of {}, the longest, with {:.0f}% of the time. Speed-ups are of all of them.",
+                     &kernel - result.kernels.data() + 1, result.kernels.size(), 100 * ratio(kernel.cycles, cycles));
+}
+
+std::string resources_text(const Diagnosis& diagnosis, const TextStyle& style) {
+  TextTable table("lrl");
+  for (const ResourceUse& use : diagnosis.resources) {
+    if (use.share >= kNegligible)
+      table.add({use.label, fmt::format("{:.0f}%", 100 * use.share), share_bar(use.share, 30)});
+  }
+  return table.render(style);
+}
+
+std::string changes_text(const std::vector<RankedChange>& changes, const TextStyle& style) {
+  TextTable table("rlll", {"speed-up", "change", "for the", "bottleneck then"});
+  for (const RankedChange& change : changes) {
+    table.add({fmt::format("{:.2f}x", change.speedup), change.description, name_of(change.audience),
+               name_of(change.next_bottleneck)});
+  }
+  std::string text = table.render(style);
+  if (!changes.empty() && changes[0].speedup > 1 + kNegligible && !changes[0].options.empty()) {
+    text += fmt::format("  To try the first, add: {}\n", changes[0].options);
+  }
+  return text;
+}
+
+Chart change_chart(const std::vector<RankedChange>& changes) {
+  Chart chart{.title = "What would help",
+              .caption = "Each change was simulated on its own. 1 is no gain.",
+              .y = {.title = "Speed-up (times)"},
+              .series = {{"the programmer can change it", Mark::bars}, {"the architect can", Mark::bars}},
+              .sideways = true};
+  for (const RankedChange& change : changes) {
+    chart.series[static_cast<int>(change.audience)].points.push_back(
+        {static_cast<double>(chart.x.categories.size()), change.speedup,
+         fmt::format("The bottleneck is then {}", name_of(change.next_bottleneck))});
+    chart.x.categories.push_back(change.description);
+  }
+  chart.markers.push_back({1, ""});
+  return chart;
+}
+
+PageTable change_table(const std::vector<RankedChange>& changes) {
+  PageTable table{.title = "How to repeat each change",
+                  .alignment = "rlll",
+                  .headings = {"Speed-up", "Change", "Bottleneck then", "Options to add"},
+                  .folded = true};
+  for (const RankedChange& change : changes) {
+    table.rows.push_back(
+        {fmt::format("{:.2f}x", change.speedup), change.description, name_of(change.next_bottleneck), change.options});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string explanation_text(const Explanation& explanation, const TextStyle& style) {
+  const Result& result = explanation.result;
+  if (!explanation.diagnosis) return text_report(result, style);
+  const Diagnosis& diagnosis = *explanation.diagnosis;
+  const KernelResult& kernel = longest_kernel(result);
+  const auto paragraph = [&](const std::string& words) { return wrapped(printable(words), style.columns, 2); };
+  const auto heading = [&](std::string_view words) { return "\n" + style.bold(words) + "\n"; };
+
+  std::string text =
+      fmt::format("{} on {}: {} cycles, {}\n", style.bold(printable(kernel.name, 60)), printable(result.device.name),
+                  grouped_digits(kernel.cycles), duration_text(kernel.ns));
+  if (result.kernels.size() > 1) text += paragraph(kernel_choice(result));
+  if (result.status != Status::finished) text += paragraph(result.kernels.back().message);
+  for (const auto* notes : {&result.device.notes, &kernel.notes}) {
+    for (const std::string& note : *notes) text += paragraph(note);
+  }
+  text += heading(fmt::format("Bottleneck: {}", name_of(diagnosis.bottleneck))) + paragraph(diagnosis.summary);
+  text += heading("Share of peak") + resources_text(diagnosis, style);
+  if (diagnosis.littles_law) text += heading("Little's law") + paragraph(diagnosis.littles_law->summary);
+  text += heading("Threads needed");
+  for (const std::string& sentence : explanation.threads.sentences) text += paragraph(sentence);
+  Chart chart = thread_chart(explanation);
+  chart.y.most.reset();
+  if (const std::string plot = terminal_plot(chart, style, 8); !plot.empty()) text += "\n" + plot;
+  return text + heading("Changes, each simulated on its own") + changes_text(explanation.changes, style);
+}
+
+std::string explanation_page(const Explanation& explanation) {
+  const Result& result = explanation.result;
+  if (!explanation.diagnosis) return run_page(result);
+  const KernelResult& kernel = longest_kernel(result);
+  HtmlPage page(fmt::format("What limits {} on {}", kernel.name, result.device.name), result.device.description);
+  for (const std::string& note : result.device.notes) page.warning(note);
+  if (result.kernels.size() > 1) page.paragraph(kernel_choice(result));
+  add_kernel_summary(page, kernel, result.device);
+  page.chart(change_chart(explanation.changes));
+  page.table(change_table(explanation.changes));
+  page.answer("Threads needed", explanation.threads.sentences);
+  if (explanation.threads.curve.points.size() > 1) page.chart(thread_chart(explanation));
+  page.heading("The run as it stands");
+  add_kernel_details(page, kernel, result.device);
+  return page.render();
+}
+
+}  // namespace warpsim

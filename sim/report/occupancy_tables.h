@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "report/text_layout.h"
+#include "study/occupancy_study.h"
+
+namespace warpsim {
+
+/// Occupancy against block size, registers and shared memory, as tables with bars, and then the advice.
+std::string occupancy_tables(const OccupancyStudy& study, const TextStyle& style);
+std::string occupancy_page(const Device& device, const OccupancyStudy& study);
+
+}  // namespace warpsim

@@ -1,0 +1,102 @@
+#include "study/curves.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "study/figures.h"
+
+namespace warpsim {
+namespace {
+
+bool counts_threads(const SweepAxis& axis) {
+  return axis.key == "contexts" || axis.key == "resident_threads" || axis.key == "sm.max_threads";
+}
+
+std::size_t main_axis(const std::vector<SweepAxis>& axes) {
+  const auto rank = [](const SweepAxis& axis) {
+    const bool varies = axis.values.size() > 1;
+    return std::tuple(varies, counts_threads(axis), numeric_values(axis).has_value(), axis.values.size());
+  };
+  return std::max_element(axes.begin(), axes.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); }) -
+         axes.begin();
+}
+
+std::string value_at(const SweepResult& sweep, const SweepCurves& curves, const CurvePoint& point) {
+  return sweep.study.values(point.point)[curves.axis];
+}
+
+}  // namespace
+
+const CurvePoint& Curve::peak() const {
+  return *std::max_element(points.begin(), points.end(),
+                           [](const CurvePoint& a, const CurvePoint& b) { return a.throughput < b.throughput; });
+}
+
+const CurvePoint& Curve::knee() const {
+  const double enough = kKneeShare * peak().throughput;
+  return *std::find_if(points.begin(), points.end(),
+                       [&](const CurvePoint& point) { return point.throughput >= enough; });
+}
+
+double Curve::throughput_per_thread() const {
+  double best = 0;
+  for (const CurvePoint& point : points) best = std::max(best, ratio(point.throughput, point.resident_threads));
+  return best;
+}
+
+double Curve::threads_to_saturate() const { return ratio(peak().bound, throughput_per_thread()); }
+
+SweepCurves sweep_curves(const SweepResult& sweep) {
+  SweepCurves result{.axis = main_axis(sweep.study.axes)};
+  const std::optional<AxisNumbers> numbers = numeric_values(sweep.study.axes[result.axis]);
+  result.numeric = numbers.has_value();
+  if (numbers && !numbers->unit.empty()) result.unit = " (" + numbers->unit + ")";
+  result.counts_threads = result.numeric && counts_threads(sweep.study.axes[result.axis]);
+
+  std::map<std::vector<std::size_t>, Curve> by_other_axes;
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+    const PointResult& point = sweep.points[index];
+    if (!point.ran()) continue;
+    std::vector<std::size_t> others = sweep.study.coordinates(index);
+    const std::size_t position = std::exchange(others[result.axis], 0);
+    Curve& curve = by_other_axes[others];
+    curve.label = sweep.study.describe(index, result.axis);
+    curve.points.push_back({numbers ? numbers->values[position] : position, index, point.longest().resident_threads,
+                            point.throughput(), point.throughput_bound()});
+  }
+  for (auto& [others, curve] : by_other_axes) {
+    std::stable_sort(curve.points.begin(), curve.points.end(), [](const auto& a, const auto& b) { return a.x < b.x; });
+    result.curves.push_back(std::move(curve));
+  }
+  return result;
+}
+
+std::string knee_sentence(const SweepResult& sweep, const SweepCurves& curves, const Curve& curve) {
+  const std::string& key = sweep.study.axes[curves.axis].key;
+  if (!curves.numeric) return fmt::format("Highest throughput at {}={}", key, value_at(sweep, curves, curve.peak()));
+  const CurvePoint* last = &curve.knee();
+  while (last != &curve.points.back() && last[1].throughput >= kKneeShare * curve.peak().throughput) ++last;
+  const std::string from = curves.counts_threads ? rough_number(curve.knee().x) + " threads per SM"
+                                                 : key + "=" + value_at(sweep, curves, curve.knee());
+  if (last == &curve.points.back()) return "90% of peak from " + from;
+  return fmt::format("90% of peak from {}, and below that after {}", from, value_at(sweep, curves, *last));
+}
+
+std::string limit_sentence(const SweepResult& sweep, const SweepCurves& curves, const Curve& curve) {
+  const CurvePoint& peak = curve.peak();
+  const KernelRow& kernel = sweep.points[peak.point].longest();
+  std::string text = fmt::format("The peak is {} thread instructions per cycle, where the bottleneck is {}.",
+                                 rough_number(peak.throughput), field_text(kernel.field("bottleneck")));
+  // The slope of the latency bound is known only if the sweep has a point well short of saturation.
+  const bool rises = curve.points.front().throughput < 0.8 * peak.bound;
+  if (!curves.counts_threads || !rises || kernel.busiest_resource.empty()) return text;
+  const double threads = std::round(curve.threads_to_saturate() / kWarpSize) * kWarpSize;
+  return text + fmt::format(" By Little's law, about {} threads per SM {} the {}.", rough_number(threads),
+                            threads > peak.resident_threads ? "would fill" : "fill", kernel.busiest_resource);
+}
+
+}  // namespace warpsim

@@ -1,0 +1,50 @@
+// A sweep's throughput along one axis, and where it levels off.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/sweep.h"
+
+namespace warpsim {
+
+constexpr double kKneeShare = 0.9;
+
+struct CurvePoint {
+  double x = 0;  ///< The axis's value, or its position if the values are not numbers.
+  std::size_t point = 0;
+  int resident_threads = 0;
+  double throughput = 0;  ///< Thread instructions per cycle.
+  double bound = 0;       ///< The same if the busiest resource never idled.
+};
+
+/// The points that ran, in order of x, with the other axes held fixed.
+struct Curve {
+  std::string label;  ///< What the other axes are held at.
+  std::vector<CurvePoint> points;
+
+  [[nodiscard]] const CurvePoint& peak() const;
+  /// The first point to reach 90% of the peak.
+  [[nodiscard]] const CurvePoint& knee() const;
+  /// The throughput that each resident thread adds while nothing queues: the slope of the latency bound.
+  [[nodiscard]] double throughput_per_thread() const;
+  /// Where the latency bound meets the throughput bound, in threads per SM.
+  [[nodiscard]] double threads_to_saturate() const;
+};
+
+struct SweepCurves {
+  std::size_t axis = 0;  ///< Along x: one that counts threads if there is one, or else the longest of numbers.
+  bool numeric = false;
+  std::string unit;             ///< Of x, to follow the key: " (KiB)", or nothing.
+  bool counts_threads = false;  ///< The axis's values are threads per SM.
+  std::vector<Curve> curves;    ///< None is empty.
+};
+
+SweepCurves sweep_curves(const SweepResult& sweep);
+
+/// "90% of peak from 768 threads per SM", and what sets that peak.
+std::string knee_sentence(const SweepResult& sweep, const SweepCurves& curves, const Curve& curve);
+std::string limit_sentence(const SweepResult& sweep, const SweepCurves& curves, const Curve& curve);
+
+}  // namespace warpsim
