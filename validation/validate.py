@@ -24,8 +24,13 @@ DEFAULT_SETS = ("reference", "applications", "traces", "published")
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--set", action="append", dest="sets", choices=[*SETS, *TRACE_SETS], help="repeatable; default: all but "
-        "studies and probes")
+    add(
+        "--set",
+        action="append",
+        dest="sets",
+        choices=[*SETS, *TRACE_SETS],
+        help="repeatable; default: all but studies and probes",
+    )
     add("--device", action="append", dest="devices", metavar="NAME|FILE", help="repeatable; default: all measured")
     add("--match", metavar="REGEX", default="", help="only the cases whose names contain a match")
     add("--measured", type=Path, metavar="DIR", help="what measure.py wrote; default: validation/measured/DEVICE")

@@ -60,7 +60,11 @@ def _core(results: Results) -> Iterator[Figure]:
     for pipe, operation in PIPE_OPERATIONS.items():
         if pipe == "tensor" and results.number("card", "compute_capability") < 80:
             continue  # Older cards lack the shape that is timed.
-        yield f"sm.pipes.{pipe}.lanes", 32 * SCHEDULERS / round(results.number("pipe", "interval", op=operation)), "pipe"
+        yield (
+            f"sm.pipes.{pipe}.lanes",
+            32 * SCHEDULERS / round(results.number("pipe", "interval", op=operation)),
+            "pipe",
+        )
         yield f"sm.pipes.{pipe}.latency", round(results.number("pipe", "latency", op=operation)), "pipe"
     yield "sm.load_store.shuffle_latency", round(results.number("pipe", "latency", op="SHFL")), "pipe"
     yield "sm.load_store.shuffle_cycles", round(results.number("pipe", "interval", op="SHFL")) / SCHEDULERS, "pipe"
@@ -114,7 +118,9 @@ def _l2(results: Results) -> Iterator[Figure]:
         return results.best(name, "groups_per_cycle", access=access, group=1, footprint=8 * MIB)
 
     def one_place(access: str, group: int, lane_bytes: int) -> float:
-        rate = results.best("atomic", "groups_per_cycle", access=access, group=group, lane_bytes=lane_bytes, footprint=128)
+        rate = results.best(
+            "atomic", "groups_per_cycle", access=access, group=group, lane_bytes=lane_bytes, footprint=128
+        )
         return 1 / rate
 
     yield "interconnect.request_cycles", round(1 / scattered("link", "load_l2"), 1), "link"

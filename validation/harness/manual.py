@@ -73,7 +73,13 @@ def _published() -> str:
     for device in PUBLISHED_DEVICES:
         if score := _saved(RESULTS, device, "published"):
             rows += [
-                [f"`{device}`", f"`{each.name}`", f"{each.measured:,.0f}", f"{each.simulated:,.0f}", f"{each.error:+.0f}%"]
+                [
+                    f"`{device}`",
+                    f"`{each.name}`",
+                    f"{each.measured:,.0f}",
+                    f"{each.simulated:,.0f}",
+                    f"{each.error:+.0f}%",
+                ]
                 for each in score.launches
             ]
             swaps = ", ".join(f"`{pair}`" for pair in score.inversions())
@@ -86,7 +92,16 @@ def update_manual() -> None:
     saved = [(title, score, device, name) for at, device, name, title in ROWS if (score := _saved(at, device, name))]
     scores = {title: score for title, score, _, _ in saved}
     current = {title: score for title, score in scores.items() if "first sight" not in title}
-    headings = ["Set", "Launches", "Mean", "Median", "Worst", "Correlation", "Mean, no host offset", "Target mean, worst"]
+    headings = [
+        "Set",
+        "Launches",
+        "Mean",
+        "Median",
+        "Worst",
+        "Correlation",
+        "Mean, no host offset",
+        "Target mean, worst",
+    ]
     sections = {
         "errors": _table(headings, [_error_row(*entry) for entry in saved]),
         "agreements": _agreements({title: score for title, score in current.items() if score.agreements()}),

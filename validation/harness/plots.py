@@ -35,7 +35,9 @@ class Panel:
         return [step * 10.0**power for power in range(-2, 12) for step in steps if low <= step * 10.0**power <= high]
 
     def place(self, x: float, y: float) -> tuple[float, float]:
-        across, up = (math.log(v / low) / math.log(high / low) for v, (low, high) in ((x, self.x_range), (y, self.y_range)))
+        across, up = (
+            math.log(v / low) / math.log(high / low) for v, (low, high) in ((x, self.x_range), (y, self.y_range))
+        )
         return LEFT + across * (WIDTH - LEFT - RIGHT), HEIGHT - BOTTOM - up * (HEIGHT - TOP - BOTTOM)
 
     def text(self, x: float, y: float, words: str, style: str = "") -> None:

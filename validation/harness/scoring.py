@@ -149,7 +149,9 @@ class Score:
                 check(f"{title} within 1%", {e.name: all(e.agrees(n, 0.01) for n in names) for e in having(names[0])})
                 for title, names in EXACT_COUNTERS.items()
             ),
-            check("Largest stall reason", {e.name: len(set(e.both("top_stall"))) == 1 for e in having("top_stall")}, 0.85),
+            check(
+                "Largest stall reason", {e.name: len(set(e.both("top_stall"))) == 1 for e in having("top_stall")}, 0.85
+            ),
             check("DRAM reads over 1 MB within 10%", {e.name: e.agrees("dram_read_bytes", 0.1) for e in readers}, 1),
             check("Occupancy knees within one step", {name: abs(a - b) <= 1 for name, (a, b) in knees.items()}, 1),
         ]

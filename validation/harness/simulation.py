@@ -64,7 +64,11 @@ def _top_stall(stalls: dict[str, float]) -> str:
 def _pair(measured: Row, kernel: Kernel, offset: int, checksum: str | None) -> Row:
     """Without a checksum the kernel was a trace, whose counters are not those of the compiled code."""
     row = {key: measured[key] for key in ("program", "case", "launch")}
-    row |= {"measured_cycles": measured["cycles"], "simulated_cycles": str(kernel["cycles"]), "host_offset": str(offset)}
+    row |= {
+        "measured_cycles": measured["cycles"],
+        "simulated_cycles": str(kernel["cycles"]),
+        "host_offset": str(offset),
+    }
     row["bottleneck"] = kernel["bottleneck"]
     if checksum is None:
         return row
@@ -108,4 +112,6 @@ def simulate(simulator: Simulator, rows: Sequence[Row], as_traces: bool, jobs: i
     cases = [list(launches) for _, launches in groupby(rows, lambda row: (row["program"], row["case"]))]
     cases = [launches for launches in cases if not (as_traces and launches[0]["case"] in ENDLESS)]
     with ThreadPoolExecutor(jobs) as pool:
-        return [row for part in pool.map(lambda case: _simulate_case(simulator, case, as_traces), cases) for row in part]
+        return [
+            row for part in pool.map(lambda case: _simulate_case(simulator, case, as_traces), cases) for row in part
+        ]

@@ -70,7 +70,17 @@ class Profiler:
         # Replaying one kernel would disturb the caches that the launch before it left.
         warm = ["--cache-control", "none", "--replay-mode", "application"]
         options = warm if program.name in WARM_PROGRAMS else ["--cache-control", "all"]
-        options += ["--clock-control", "none", "--csv", "--page", "raw", "--print-units", "base", "--log-file", str(log)]
+        options += [
+            "--clock-control",
+            "none",
+            "--csv",
+            "--page",
+            "raw",
+            "--print-units",
+            "base",
+            "--log-file",
+            str(log),
+        ]
         printed = run([self.ncu, *options, "--metrics", ",".join(metrics.values()), program, argument]).stdout
         text = log.read_text()
         if '"ID"' not in text:

@@ -73,7 +73,9 @@ def describe_card() -> dict[str, str]:
     }
     card = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")[0] or "0"
     try:
-        line = run(["nvidia-smi", "-i", card, "--format=csv,noheader", "--query-gpu=" + ",".join(fields.values())]).stdout
+        line = run(
+            ["nvidia-smi", "-i", card, "--format=csv,noheader", "--query-gpu=" + ",".join(fields.values())]
+        ).stdout
     except HarnessError as error:
         raise HarnessError(f"this command needs an NVIDIA GPU, and none answered ({error})") from error
     facts = dict(zip(fields, (value.strip() for value in line.split(",")), strict=True))
