@@ -181,7 +181,8 @@ void Session::handle(const request::Copy& copy) {
 }
 
 void Session::handle(const request::Fill& fill) {
-  std::memset(bytes_to_write(fill.target), fill.value, fill.target.bytes);
+  bytes_to_write(fill.target);
+  memory_.fill(fill.target.start, fill.value, fill.target.bytes);
 }
 
 }  // namespace warpsim::runtime
