@@ -1,0 +1,5 @@
+find_package(benchmark REQUIRED)
+add_executable(warpsim_benchmark simulation_benchmark.cpp)
+target_link_libraries(warpsim_benchmark PRIVATE warpsim_core warpsim_workload benchmark::benchmark_main)
+target_compile_definitions(warpsim_benchmark PRIVATE WARPSIM_WORKLOADS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/workloads")
+warpsim_compile_options(warpsim_benchmark)
