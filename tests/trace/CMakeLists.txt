@@ -1,1 +1,2 @@
 warpsim_tests(trace warpsim_trace)
+add_subdirectory(stored)

@@ -53,8 +53,8 @@ class GroupedReader : BodyReader {
   void read() {
     stored::BlockWriter writer(store_, warps_);
     for (std::uint64_t block = 0; next_filled_line() != nullptr; ++block) {
+      if (block == header_.launch.grid.count()) fail("there is more after the last block of the header's grid");
       if (!accept("#BEGIN_TB")) fail(fmt::format("expected #BEGIN_TB, but found {}", in_quotes(lines_.text())));
-      if (block == header_.launch.grid.count()) fail("there are more blocks than the header's grid has");
       read_block(writer);
       writer.finish(block);
     }

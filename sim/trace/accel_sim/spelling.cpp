@@ -24,7 +24,8 @@ bool is_too_new(std::string_view mnemonic) {
       {"VIADD", "VIMNMX", "VIMNMX3", "VIADDMNMX", "VHMNMX", "ELECT", "ENDCOLLECTIVE", "CGAERRBAR", "UCCTL", "PREEXIT",
        "ACQBULK", "SYNCS", "ARRIVES", "STSM", "REDG", "FENCE", "USETMAXREG"});
   return std::ranges::find(kNewer, mnemonic) != kNewer.end() || mnemonic.ends_with("GMMA") ||
-         mnemonic.starts_with("UTMA") || mnemonic.starts_with("UBLK") || mnemonic.starts_with("WARPGROUP");
+         mnemonic.starts_with("UTMA") || mnemonic.starts_with("UBLK") || mnemonic.starts_with("WARPGROUP") ||
+         mnemonic.starts_with("UCGABAR");
 }
 
 std::string access_opcode(const Instruction& instruction) {

@@ -109,7 +109,14 @@ void StepParser::place_in_windows(const Instruction& instruction, Step& step) {
 }
 
 void StepParser::finish(stored::StoredLaunch& launch) {
+  // The model keeps this many entries for each resident warp.
+  int& registers = launch.launch.scoreboard_registers = 1;
   for (Known& known : known_) {
+    const auto cover = [&](const RegisterRange& range) {
+      if (range.count > 0) registers = std::max(registers, range.first + range.count);
+    };
+    std::ranges::for_each(known.traced.instruction.writes, cover);
+    std::ranges::for_each(known.traced.instruction.reads, cover);
     launch.instructions.push_back(known.traced.instruction);
     launch.sources.push_back(std::move(known.traced.source));
     const char* note = known.traced.note;

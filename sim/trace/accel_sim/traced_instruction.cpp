@@ -84,6 +84,10 @@ bool classify_approximately(const Opcode& opcode, TracedInstruction& traced) {
         "Warpgroup multiplies take their time on the tensor cores, but their shared-memory reads are left out.";
     return true;
   }
+  if (name.starts_with("WARPGROUP") || name.starts_with("UCGABAR") || name == "USETMAXREG" || name == "UTMACCTL") {
+    traced.note = "Warpgroup and cluster synchronisation takes an issue slot, but does not wait.";
+    return true;
+  }
   instruction.writes_global = name == "UTMASTG" || name == "UTMAREDG" || name == "UBLKRED";
   if (!instruction.writes_global && name != "UTMALDG" && name != "UTMAPF" && name != "UBLKPF") return false;
   instruction.operation = Operation::bulk_copy;

@@ -1,0 +1,1 @@
+warpsim_tests(kernel warpsim_trace)
