@@ -114,6 +114,7 @@ class ValueReader {
   }
 
   [[nodiscard]] double read_whole_number(std::string_view text) const {
+    if (could_mark_thousands(text)) refuse("could be thousands or a fraction", "write it without the point");
     const double value = read_number(text);
     // A time in nanoseconds is seldom a whole number of cycles.
     const bool is_time = key_.values.unit == Unit::cycles && value != std::trunc(value) &&

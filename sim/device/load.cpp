@@ -94,6 +94,9 @@ class Flattener {
 
   void add_leaf(const YamlEntry& entry, const std::string& path) {
     const Location where = entry.key.where();
+    if (is_section(path))
+      entry.value.fail(in_quotes(path) + " is a section",
+                       "put 'key: value' lines under it, with a space after each colon");
     const DeviceKey& key = find_device_key(path, where);
     if (const auto [first, is_new] = lines_.emplace(path, where.line); !is_new) {
       entry.key.fail(fmt::format("duplicate key '{}', first given on line {}", path, first->second),

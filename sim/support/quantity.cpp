@@ -136,6 +136,12 @@ std::optional<double> try_parse_number(std::string_view text) {
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
+bool could_mark_thousands(std::string_view text) {
+  const std::size_t point = text.find('.');
+  return point >= 1 && point <= 3 && text.size() == point + 4 && text[0] != '0' &&
+         std::count_if(text.begin(), text.end(), is_decimal_digit) + 1 == std::ssize(text);
+}
+
 std::int64_t parse_integer(std::string_view text, const Location& where) {
   if (const auto value = try_parse_integer(text)) return *value;
   const auto number = try_parse_number(text);

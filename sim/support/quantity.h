@@ -16,6 +16,9 @@ std::optional<std::int64_t> try_parse_integer(std::string_view text);
 /// A finite number.
 std::optional<double> try_parse_number(std::string_view text);
 
+/// Whether it is like 1.000 or 30.720, which is a whole number of thousands in some countries and not in others.
+bool could_mark_thousands(std::string_view text);
+
 std::int64_t parse_integer(std::string_view text, const Location& where);
 double parse_number(std::string_view text, const Location& where);
 bool parse_flag(std::string_view text, const Location& where);

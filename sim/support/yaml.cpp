@@ -33,6 +33,8 @@ Location YamlNode::where() const { return {*data_->file, data_->line}; }
 void YamlNode::fail(const std::string& cause, const std::string& fix) const { throw InputError(where(), cause, fix); }
 
 const std::string& YamlNode::text() const {
+  if (is_empty() && !data_->text.empty())
+    fail(in_quotes(data_->text) + " has no value", "give one, or remove the line");
   require_kind(*this, Kind::scalar);
   return data_->text;
 }

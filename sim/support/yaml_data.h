@@ -10,7 +10,7 @@ struct YamlNode::Data {
   bool is_inline = false;
   int line = 0;
   std::shared_ptr<const std::string> file;
-  std::string text;
+  std::string text;  ///< Of an empty node: its key, if it has one.
   std::vector<YamlNode> items;
   std::vector<YamlEntry> entries;
 };

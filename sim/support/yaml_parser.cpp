@@ -36,8 +36,13 @@ class TreeBuilder : public YAML::EventHandler {
   std::vector<YamlNode> documents;
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // yaml-cpp reports empty documents for ever at a token that cannot start one.
-    if (mark.pos == document_start_) throw InputError(at(mark), "this is not valid YAML", "remove the stray text");
+    // yaml-cpp starts a new document at text that fits nowhere, and at some tokens does so for ever.
+    const std::string_view before = text_.substr(0, mark.pos);
+    const bool is_marked = text_.substr(before.size()).starts_with("---") || trim(before).ends_with("...");
+    if (document_start_ >= 0 && (mark.pos == document_start_ || !is_marked)) {
+      throw InputError(at(mark), "this is not valid YAML (it belongs to nothing above it)",
+                       "check the indentation here and on the first line");
+    }
     document_start_ = mark.pos;
     anchors_.clear();
   }
@@ -46,8 +51,11 @@ class TreeBuilder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     YamlNode::Data data = start(YamlNode::Kind::empty, mark, "?");
     // The mark is that of whatever follows.
-    if (!open_.empty())
-      data.line = open_.back().key ? open_.back().key->where().line : std::min(data.line, last_line_ + 1);
+    if (!open_.empty()) {
+      const std::optional<YamlNode>& key = open_.back().key;
+      data.line = key ? key->where().line : std::min(data.line, last_line_ + 1);
+      if (key) data.text = key->text().substr(0, 100);
+    }
     finish(std::move(data), anchor, 1, 1);
   }
 
@@ -201,14 +209,24 @@ void screen_text(std::string_view text, const std::string& file) {
   }
 }
 
-std::string syntax_hint(std::string_view text, const YAML::Mark& mark) {
-  const auto lines = [&] {
-    std::size_t start = 0;
-    for (int i = 0; i < mark.line && start < text.size(); ++i)
-      start = std::min(text.find('\n', start), text.size() - 1) + 1;
-    return text.substr(start);
-  }();
-  const std::string_view line = lines.substr(0, lines.find('\n'));
+/// Undoes what pasting from a web page does: no-break spaces and Markdown fences. Lines keep their numbers.
+/// The final line end goes too, because with it yaml-cpp lets an unclosed quote swallow the rest of the file.
+std::string tidy_text(std::string_view text) {
+  std::string tidy;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view rest = text.substr(i);
+    if (rest.starts_with("\xc2\xa0")) {
+      tidy += ' ';
+      ++i;
+    } else {
+      tidy += rest.starts_with("```") && (i == 0 || text[i - 1] == '\n') ? '#' : text[i];
+    }
+  }
+  tidy.erase(tidy.find_last_not_of(" \t\r\n") + 1);
+  return tidy;
+}
+
+std::string syntax_hint(std::string_view line) {
   const auto has = [&](std::string_view piece) { return line.find(piece) != std::string_view::npos; };
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos)
     return "indent with spaces, not tabs";
@@ -219,22 +237,39 @@ std::string syntax_hint(std::string_view text, const YAML::Mark& mark) {
     return "inside [...] and {...} YAML splits at commas and brackets, so put each instruction on its own '- ' line, "
            "or in quotes";
   }
-  return "check the indentation, brackets and quotes here and just above; an instruction inside [...] needs quotes";
+  return "check the indentation, brackets and quotes here and just above";
+}
+
+bool leaves_quote_open(std::string_view line) {
+  const std::size_t quote = line.find_first_of("\"'#");
+  return quote != std::string_view::npos && line[quote] != '#' &&
+         line.find(line[quote], quote + 1) == std::string_view::npos;
+}
+
+[[noreturn]] void refuse_syntax(const std::string& text, const std::string& file, const YAML::Exception& error) {
+  const bool unclosed = error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
+  std::istringstream lines(text);
+  std::string line;
+  for (int number = 0; number <= error.mark.line && std::getline(lines, line); ++number) {
+    if (unclosed && leaves_quote_open(line))
+      throw InputError({file, number + 1}, "this quote is never closed", "close it");
+  }
+  throw InputError({file, error.mark.line + 1}, "this is not valid YAML (" + error.msg + ")", syntax_hint(line));
 }
 
 }  // namespace
 
 std::vector<YamlNode> parse_yaml(std::string_view text, const std::string& file) {
   screen_text(text, file);
-  TreeBuilder builder(text, file);
-  std::istringstream stream{std::string(text)};
+  const std::string tidy = tidy_text(text);
+  TreeBuilder builder(tidy, file);
+  std::istringstream stream(tidy);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError({file, error.mark.line + 1}, "this is not valid YAML (" + error.msg + ")",
-                     syntax_hint(text, error.mark));
+    refuse_syntax(tidy, file, error);
   }
   return std::move(builder.documents);
 }

@@ -58,6 +58,8 @@ TEST(DeviceFile, MistakesGetTheLineTheCauseAndTheFix) {
       {"max_warps: 4", "did you mean 'sm.max_warps'"},
       {"dram:\n  bandwidth: 48 KiB", "d.yaml:3: dram.bandwidth: '48 KiB' has the wrong unit; use GB/s"},
       {"sm: {count: 0}", "d.yaml:2: sm.count: '0' is out of range; it goes from 1 to"},
+      {"dram: {latency: 1.000}", "thousands or a fraction"},
+      {"sm:\n  count:4", "d.yaml:3: 'sm' is a section"},
       {"sm: {count: 2.5}", "not a whole number"},
       {"dram: {latency: 600.5}", "not a whole number"},
       {"sm: {count: }", "d.yaml:2: sm.count has no value"},

@@ -19,7 +19,7 @@ TEST(Yaml, NodesKnowTheirLines) {
   EXPECT_EQ(root.at("max_warps").integer(), 1024);
   EXPECT_EQ(root.at("list").items()[1].where().line, 5);
   EXPECT_EQ(input_error([&] { return root.at("blank").text(); }),
-            "f.yaml:6: expected a single value here but found nothing");
+            "f.yaml:6: 'blank' has no value; give one, or remove the line");
 }
 
 TEST(Yaml, AnchorsAndMergesAreResolved) {
@@ -45,6 +45,17 @@ TEST(Yaml, SyntaxErrorsComeWithAFix) {
   EXPECT_THAT(yaml_refusal("a: 1\n\x04z: 2"), HasSubstr("f.yaml:2: the control character"));
   EXPECT_THAT(yaml_refusal(", a"), HasSubstr("not valid YAML"));
   EXPECT_THAT(yaml_refusal("a: &a [*a]"), HasSubstr("inside the value that it names"));
+}
+
+TEST(Yaml, NothingIsSilentlyDropped) {
+  EXPECT_THAT(yaml_refusal("# it's a note\na: \"text\nb: 2\n\n"), HasSubstr("f.yaml:2: this quote is never closed"));
+  EXPECT_THAT(yaml_refusal(" a: 1\nb: 2\n"), HasSubstr("f.yaml:2: this is not valid YAML"));
+}
+
+TEST(Yaml, TextPastedFromAWebPageIsRead) {
+  const YamlNode root = document("```yaml\na:\n\u00a0\u00a0b:\u00a07\n```\n");
+  EXPECT_EQ(root.at("a").at("b").integer(), 7);
+  EXPECT_EQ(root.at("a").at("b").where().line, 3);
 }
 
 TEST(Yaml, BombsAreRefusedWithoutBeingExpanded) {

@@ -213,6 +213,7 @@ TEST(YamlProgram, MistakesGetTheLineTheCauseAndTheFix) {
       {"- repaet: 2\n  do: [fadd]", ":5: .*did you mean 'repeat'"},
       {"- repeat: 2\n  as: tid\n  do: [fadd]", ":6: 'tid' is a built-in name"},
       {"- if: 1\n  then: [fadd]\n- else: [fmul]", ":7: 'else' stands alone"},
+      {"- repeat: 2\n  do:\n- fadd", ":6: no instructions.*indent"},
       {"- repeat: 2", ":5: the key 'do' is missing"},
       {"- fadd\nregsiters: 8", ":6: unknown key 'regsiters'; did you mean 'registers'"},
       {"- fadd\nparams: {a: b, b: a}", ":6: .*a needs b needs a"},

@@ -122,6 +122,8 @@ class Compiler {
   }
 
   void add_statements(const YamlNode& statements) {
+    if (statements.is_empty())
+      statements.fail("no instructions are listed under this key", "indent them further than it, or write []");
     const std::size_t outer_names = names_.size();
     for (const YamlNode& statement : statements.is_scalar() ? std::vector{statements} : statements.items()) {
       if (statement.is_list()) {

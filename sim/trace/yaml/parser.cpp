@@ -63,7 +63,7 @@ bool is_word_character(char c) {
 
 std::size_t token_length(std::string_view text) {
   std::size_t length = 0;
-  while (length < text.size() && !text.substr(length).starts_with("\xc2\xa0")) {
+  while (length < text.size()) {
     const char c = text[length];
     // Spreadsheets and scripts write a million as 1e+06.
     const bool exponent_sign =
@@ -240,9 +240,7 @@ Expression Parser::literal() {
     text += " " + std::string(token_);
     advance();
   }
-  // 1.024 may be a thousand and 24, and 1.000 a thousand.
-  const bool could_be_grouped = text.size() > 4 && text[text.size() - 4] == '.' && try_parse_number(text);
-  if (const auto value = try_parse_integer(text); value && !could_be_grouped) return pool_.constant(*value);
+  if (const auto value = try_parse_integer(text); value && !could_mark_thousands(text)) return pool_.constant(*value);
   if (to_lower(text).ends_with('b')) return pool_.constant(parse_bytes(text, source_.where()));
   const bool is_digits = text.find_first_not_of("0123456789_") == std::string::npos;
   fail(in_quotes(text) + (is_digits ? " overflows 64 bits" : " is not a whole number"),
