@@ -18,6 +18,7 @@ constexpr unsigned kEntrySymbolFlag = 0x10;
 constexpr unsigned kManagedSymbolFlag = 0x04;
 constexpr unsigned kAddressRelocation = 2;         // R_CUDA_64
 constexpr unsigned kGenericAddressRelocation = 4;  // R_CUDA_G64
+constexpr unsigned kKernelHandleRelocation = 0x23;
 
 struct ElfSection {
   Elf_Scn* handle = nullptr;
@@ -114,6 +115,9 @@ void read_relocations(const ElfFile& file, const ElfSection& table, Object& obje
   if (kind != SectionKind::constant && kind != SectionKind::global) return;
 
   const auto add = [&](std::uint64_t offset, std::uint64_t info, std::int64_t addend) {
+    if (ELF64_R_TYPE(info) == kKernelHandleRelocation) {
+      throw Unsupported(file.origin() + ": launching kernels from device code (dynamic parallelism) is not supported");
+    }
     if (ELF64_R_TYPE(info) != kAddressRelocation && ELF64_R_TYPE(info) != kGenericAddressRelocation) {
       throw Unsupported(fmt::format("{}: relocation type {:#x} in {} is not supported", file.origin(),
                                     ELF64_R_TYPE(info), target.name));

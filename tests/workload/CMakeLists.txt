@@ -1,0 +1,1 @@
+warpsim_tests(workload warpsim_workload warpsim_core warpsim_device)
