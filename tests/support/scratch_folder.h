@@ -6,7 +6,8 @@
 #include <stdexcept>
 #include <string>
 
-namespace warpsim {
+// The inline namespace keeps it apart, when linking, from the product's class of the same name.
+namespace warpsim::inline for_tests {
 
 /// An empty folder, with a space and an accent in its name, that is removed with the object.
 class ScratchFolder {
@@ -35,4 +36,4 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace warpsim
+}  // namespace warpsim::inline for_tests

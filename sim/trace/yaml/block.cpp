@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "support/prefetch.h"
 #include "trace/yaml/evaluator.h"
 
 namespace warpsim::language {
@@ -48,6 +49,11 @@ class TraceWarp final : public WarpStream {
       ++action_;
       return next_instruction(false);
     });
+  }
+
+  void prefetch() const override {
+    prefetch_bytes(variables_, (kFirstLoopVariable + program_.depth) * sizeof *variables_);
+    prefetch_bytes(frames_, program_.depth * sizeof *frames_);
   }
 
   std::optional<std::string> spinning_on() override {
