@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "cli/shared_options.h"
+#include "cli/terminal.h"
+#include "report/comparison_report.h"
+#include "study/measurements.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace warpsim::cli {
+namespace {
+
+std::optional<double> read_tolerance(const Arguments& arguments, const std::string& option) {
+  auto text = arguments.text(option);
+  if (!text) return std::nullopt;
+  if (text->ends_with('%')) text->pop_back();
+  const auto percent = Arguments{.options = {{option, {*text}}}}.number(option);
+  if (percent < 0.0) throw InputError({"--" + option}, "a tolerance cannot be negative");
+  return percent;
+}
+
+void keep_cases(std::vector<LaunchRecord>& launches, const std::vector<std::string>& wanted) {
+  if (wanted.empty()) return;
+  std::vector<std::string> known;
+  for (const LaunchRecord& launch : launches) {
+    if (!launch.test_case.empty() && (known.empty() || known.back() != launch.test_case))
+      known.push_back(launch.test_case);
+  }
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(known, name) > 0) continue;
+    throw InputError({"--case"}, "the measurements have no case " + in_quotes(name),
+                     known.empty() ? "only files from validation/measure.py have cases" : suggest_name(name, known));
+  }
+  std::erase_if(launches,
+                [&](const LaunchRecord& launch) { return std::ranges::count(wanted, launch.test_case) == 0; });
+}
+
+/// Why the comparison is past a tolerance, or nothing.
+std::optional<std::string> excess_error(const Comparison& comparison, std::optional<double> most,
+                                        std::optional<double> most_mean) {
+  const double worst = std::abs(comparison.launches[comparison.worst].error_pct);
+  if ((most || most_mean) && comparison.unfinished > 0) return "a simulated launch did not finish";
+  if (most && worst > *most) return fmt::format("the worst error, {:.2f}%, is over {}%", worst, *most);
+  if (most_mean && comparison.mean_error_pct > *most_mean) {
+    return fmt::format("the mean error, {:.2f}%, is over {}%", comparison.mean_error_pct, *most_mean);
+  }
+  return std::nullopt;
+}
+
+int run_compare(const Arguments& arguments) {
+  const std::string& report_file = arguments.operands[0];
+  const std::string& measured_file = arguments.operands[1];
+  const auto most = read_tolerance(arguments, "max-error");
+  const auto most_mean = read_tolerance(arguments, "max-mean-error");
+  const auto json = read_output_path(arguments, "json");
+  const auto html = read_output_path(arguments, "html");
+  const ReportedLaunches report = parse_json_report(read_text_file(report_file, kMaxMeasurementBytes), report_file);
+  auto measured = parse_measurements(read_text_file(measured_file, kMaxMeasurementBytes), measured_file);
+  keep_cases(measured, arguments.all("case"));
+  const LineUp launches = line_up(report.launches, measured, measured_file);
+  if (launches.pairs.empty()) throw InputError({report_file}, "none of the measured kernels finished in this report");
+
+  const Comparison comparison = compare(launches);
+  std::cout << (json == "-" ? comparison_json(comparison)
+                            : comparison_text(comparison, arguments.has("counters"), terminal_style(STDOUT_FILENO)));
+  if (json && json != "-") write_file_atomically(*json, comparison_json(comparison));
+  const std::string subtitle = fmt::format("{} on {}, against {}", report_file, report.device, measured_file);
+  if (html) write_file_atomically(*html, comparison_page(comparison, subtitle));
+  const auto excess = excess_error(comparison, most, most_mean);
+  if (excess) std::cerr << "warpsim: " << *excess << '\n';
+  return excess ? kExitOverTolerance : kExitDone;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {.name = "compare",
+          .summary = "Set a simulation beside measurements of a real card, and explain the gaps",
+          .operands = {"REPORT.json", "MEASURED.csv"},
+          .description =
+              "The report comes from `run` or `exec` with --json; add --cold-caches, as Nsight Compute empties the "
+              "caches before each launch. The measurements come from `ncu --csv` (the raw or the details page) or "
+              "validation/measure.py. `ncu --clock-control none --set full --csv --page raw` gives the most to "
+              "compare. Launches are paired by kernel name and shape, in order.",
+          .options = {{"max-error", "PCT", "Exit with status 1 if any launch is off by more"},
+                      {"max-mean-error", "PCT", "Exit with status 1 if the mean absolute error is larger"},
+                      {"case", "NAME", "Use only this case of a validation file", true},
+                      {"counters", "", "List every launch's counters and stall reasons"},
+                      {"json", "FILE", "Write the comparison as JSON; - is standard output"},
+                      {"html", "FILE", "Write it as a page with plots"}},
+          .examples = {{"compare report.json ncu.csv --html gaps.html", "See how close the simulation came, and why"},
+                       {"compare report.json ncu.csv --max-error 15", "Fail a script past 15%"}},
+          .run = run_compare};
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,1 @@
+warpsim_tests(compare warpsim_report)

@@ -1,0 +1,121 @@
+#include "study/comparison.h"
+
+#include <gmock/gmock.h>
+
+#include "report/comparison_report.h"
+#include "study/measurements.h"
+#include "support/input_error.h"
+
+namespace warpsim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+/// Both sides are written as measurement files.
+Comparison compared(std::string_view simulated, std::string_view measured) {
+  return compare(line_up(parse_measurements(simulated, "s"), parse_measurements(measured, "m.csv"), "m.csv"));
+}
+
+std::vector<double> measured_times(const Comparison& comparison) {
+  std::vector<double> times;
+  for (const LaunchComparison& launch : comparison.launches) times.push_back(launch.time.measured);
+  return times;
+}
+
+std::vector<std::string> cause_fields(const LaunchComparison& launch) {
+  std::vector<std::string> fields;
+  for (const GapCause& cause : launch.causes) fields.push_back(cause.field);
+  return fields;
+}
+
+TEST(LineUp, ReducesEverySpellingOfAName) {
+  for (const char* name :
+       {"scale<4>", "ops::scale<4>", "void ops::scale<(int)4>(float *, int)", "_ZN3ops5scaleILi4EEEvPfi",
+        "void <unnamed>::scale<4>(const flo", "(anonymous namespace)::scale<4>(float*)"}) {
+    EXPECT_EQ(plain_kernel_name(name), "scale<4>") << name;
+  }
+}
+
+TEST(LineUp, PairsByNameAndShapeInOrder) {
+  const Comparison comparison =
+      compared("kernel;grid;cycles\na;(1, 1, 1);1\nb<1>;(1, 1, 1);1\na;(1, 1, 1);1\nc;(1, 1, 1);1\n",
+               "kernel;grid;cycles\nb<2>;(1, 1, 1);5\na(int);(2, 1, 1);6\na(int);(1, 1, 1);7\nb<1>;(1, 1, 1);8\na;(1, "
+               "1, 1);9\n");
+  EXPECT_THAT(measured_times(comparison), ElementsAre(7, 8, 9));
+  EXPECT_THAT(comparison.notes, ElementsAre(HasSubstr("no measurement: 1 ('c'"), HasSubstr("not simulated: 2")));
+}
+
+TEST(LineUp, SaysWhenNamesDiffer) {
+  EXPECT_THAT(compared("kernel,cycles\nk<true>,1\n", "kernel,cycles\nz,2\nk<1>,3\n").notes[0],
+              HasSubstr("taken to be"));
+  EXPECT_THAT(compared("kernel,cycles\nmy_trace,1\n", "kernel,cycles\nk,2\n").notes[0], HasSubstr("paired in order"));
+  EXPECT_THAT(
+      input_error([] { compared("kernel;block;cycles\nk;(32, 1, 1);1\n", "kernel;block;cycles\nk;(64, 1, 1);1\n"); }),
+      HasSubstr("no launch lines up"));
+}
+
+TEST(LineUp, TellsCasesApartByTheirWorkOrAsks) {
+  const char* measured = "case,kernel,cycles,warp_instructions\nsmall,k,5,100\nlarge,k,6,900\nother,k,7,900\n";
+  EXPECT_THAT(measured_times(compared("kernel,cycles,warp_instructions\nk,1,100\n", measured)), ElementsAre(5));
+  EXPECT_THAT(input_error([&] { compared("kernel,cycles,warp_instructions\nk,1,900\n", measured); }),
+              HasSubstr("'large', 'other'; choose one with --case"));
+}
+
+TEST(Comparison, SummarisesAbsoluteErrors) {
+  const Comparison comparison =
+      compared("kernel,cycles\na,110\nb,700\nc,10200\n", "kernel,cycles\na,100\nb,1000\nc,10000\n");
+  EXPECT_NEAR(comparison.mean_error_pct, 14, 1e-9);
+  EXPECT_NEAR(comparison.median_error_pct, 10, 1e-9);
+  EXPECT_NEAR(comparison.launches[comparison.worst].error_pct, -30, 1e-9);
+  EXPECT_NEAR(
+      compared("kernel,cycles\na,2\nb,20\nc,200\n", "kernel,cycles\na,1\nb,10\nc,100\n").correlation.value_or(0), 1,
+      1e-9);
+}
+
+TEST(Comparison, FallsBackOnTimeAndNoticesTheClock) {
+  EXPECT_EQ(compared("kernel,cycles,ns\nk,2000,1000\n", "kernel,ns\nk,500\n").launches[0].error_pct, 100);
+  EXPECT_THAT(compared("kernel,cycles,ns\nk,2000,1000\n", "kernel,cycles,ns\nk,1500,1000\n").notes,
+              ElementsAre(HasSubstr("1500 MHz")));
+}
+
+TEST(Comparison, NamesTheCounterAndTheStallBehindAGap) {
+  const std::string header = "kernel,cycles,warp_instructions,dram_read_bytes,stall_barrier,stall_long_scoreboard\n";
+  const auto causes = [&](const char* simulated) {
+    return cause_fields(compared(header + simulated, header + "k,1000,500,8000000,5,20").launches[0]);
+  };
+  EXPECT_THAT(causes("k,500,500,1000000,30,8"), ElementsAre("dram_read_bytes", "stall_long_scoreboard"));
+  EXPECT_THAT(causes("k,1500,500,8000000,15,21"), ElementsAre("stall_barrier"));
+  EXPECT_THAT(causes("k,1500,800,8000000,5,20"), ElementsAre("warp_instructions"));
+  EXPECT_THAT(causes("k,1020,800,1000000,15,20"), ElementsAre());
+}
+
+constexpr std::string_view kReport = R"({"format": 1, "device": "h100", "kernels": [
+  {"name": "k<script>", "status": "finished", "grid": [4, 1, 1], "block": [32, 1, 1], "cycles": 5000, "ns": 2500,
+   "launch_cycles": 4000, "stalls": {"wait": 2.5}, "instructions": [{"pc": 0, "stall_cycles": {"wait": 1}}]},
+  {"name": "hangs", "status": "deadlock", "cycles": 10, "ns": 5}]})";
+
+TEST(ComparisonReport, BlamesTheLaunchCostAndLeavesOutWhatDidNotFinish) {
+  const ReportedLaunches report = parse_json_report(kReport, "r.json");
+  EXPECT_EQ(report.launches[0].value("stall_wait"), 2.5);
+  const auto measured = parse_measurements("kernel,cycles,active_cycles\nk<script>,4000,1000\nhangs,9,1\n", "m");
+  const Comparison comparison = compare(line_up(report.launches, measured, "m"));
+  EXPECT_EQ(comparison.unfinished, 1);
+  EXPECT_THAT(comparison_text(comparison, false, {.columns = 200}),
+              testing::AllOf(HasSubstr("25.0% slower"), HasSubstr("--set launch.overhead=3000")));
+  EXPECT_THAT(comparison_json(comparison), HasSubstr(R"("worst_error_pct": 25.0)"));
+  EXPECT_THAT(comparison_page(comparison, ""), Not(HasSubstr("k<script>")));
+}
+
+TEST(ComparisonReport, RefusesOtherFiles) {
+  const auto refusal = [](std::string_view text) { return input_error([&] { parse_json_report(text, "r.json"); }); };
+  EXPECT_THAT(refusal("{\n\"format\": 1,\n"), HasSubstr("r.json:3: this is not valid JSON"));
+  EXPECT_THAT(refusal(R"({"format": 1, "blocks_per_sm": 4})"), HasSubstr("not a report of kernels"));
+  EXPECT_THAT(refusal(R"({"format": 2, "kernels": []})"), HasSubstr("format is not known"));
+  EXPECT_THAT(refusal(R"({"format": 1, "kernels": []})"), HasSubstr("nothing to compare"));
+  EXPECT_THAT(refusal(std::string(100000, '[')), HasSubstr("not valid JSON"));
+}
+
+}  // namespace
+}  // namespace warpsim

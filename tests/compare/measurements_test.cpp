@@ -1,0 +1,118 @@
+// The files in exports/ are Nsight Compute 2025.3's output for `sequences centre` on an H100. The raw page has had
+// most of its columns removed.
+#include "study/measurements.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "support/files.h"
+#include "support/input_error.h"
+#include "support/number_text.h"
+
+namespace warpsim {
+namespace {
+
+using testing::HasSubstr;
+
+std::string checkout_text(const std::string& path) { return read_text_file(WARPSIM_SOURCE_DIR "/" + path); }
+std::vector<LaunchRecord> parsed(std::string_view text) { return parse_measurements(text, "m.csv"); }
+std::string export_text(const std::string& name) { return checkout_text("tests/compare/exports/" + name); }
+std::string refusal(std::string_view text) {
+  return input_error([&] { parsed(text); });
+}
+
+TEST(Measurements, ReadsTheRawPageWithScaledUnits) {
+  const auto launches = parsed(export_text("raw-scaled.csv"));
+  ASSERT_EQ(launches.size(), 3);
+  const LaunchRecord& means = launches[1];
+  EXPECT_EQ(means.name, "column_means(int, int, const float *, float *)");
+  EXPECT_EQ(shape_text(means.grid.value_or(Dim3{})), "16x16");
+  EXPECT_EQ(means.value("cycles"), 55432);
+  EXPECT_DOUBLE_EQ(means.values.at("ns"), 28032);
+  EXPECT_DOUBLE_EQ(means.values.at("dram_read_bytes"), 8401408);
+  EXPECT_DOUBLE_EQ(means.values.at("shared_carveout"), 32768);
+  EXPECT_EQ(means.value("stall_long_scoreboard"), 91.137088);
+}
+
+TEST(Measurements, ReadsTheDetailsPageByLabelOrByName) {
+  const auto labelled = parsed(export_text("details-scaled.csv"));
+  ASSERT_EQ(labelled.size(), 3);
+  EXPECT_EQ(labelled[0].value("cycles"), 9347);
+  EXPECT_DOUBLE_EQ(labelled[0].values.at("ns"), 4770);
+  EXPECT_EQ(labelled[0].value("warp_instructions"), 1376256);
+  EXPECT_EQ(labelled[0].value("achieved_occupancy_pct"), 46.84);
+  const auto named = parsed(export_text("details-names.csv"));
+  ASSERT_EQ(named.size(), 3);
+  EXPECT_EQ(named[2].value("cycles"), 15775);
+  EXPECT_EQ(named[2].value("ns"), 8032);
+}
+
+TEST(Measurements, ReadsExportsJoinedEndToEnd) {
+  const auto launches = parsed(export_text("details-names.csv") + export_text("raw-scaled.csv"));
+  ASSERT_EQ(launches.size(), 6);
+  EXPECT_EQ(launches[3].value("cycles"), 9302);
+}
+
+TEST(Measurements, ReadsValidationFiles) {
+  const auto launches = parsed(checkout_text("validation/measured/h100/reference.csv"));
+  ASSERT_EQ(launches.size(), 112);
+  EXPECT_EQ(launches[0].test_case, "load_add0.w1");
+  EXPECT_EQ(launches[0].value("cycles"), 42684);
+  EXPECT_EQ(launches[0].value("stall_long_scoreboard"), 72.98);
+}
+
+TEST(Measurements, ReadsWhatSpreadsheetsSave) {
+  for (const char* text : {
+           "Timings, cycles\n\nKERNEL;Cycles;Duration [us];\nadd;12.345;6,5;\n;;;\nMeasured last week\n",
+           "sep=;\nkernel;cycles;ns\nadd;12 345;6\u202f500,0\n",
+           "Kernel Name\tElapsed Cycles\tDuration (ms)\nadd\t12,345\t0.0065\n",
+           "name, cycles, ns\n\"add\", \"12,345\", 6.5E+03",
+           "\"ID\",\"Kernel "
+           "Name\",\"gpc__cycles_elapsed.max\",\"gpu__time_duration.sum\"\n\"\",\"\",\"Kcycle\",\"usecond\"\n"
+           "the program says \"hello\n\"0\",\"add\",\"12,345\",\"6,50\"\n",
+       }) {
+    const auto launches = parsed(text);
+    ASSERT_EQ(launches.size(), 1) << text;
+    EXPECT_EQ(launches[0].name, "add") << text;
+    EXPECT_NEAR(launches[0].values.at("cycles"), 12345, 1e-6) << text;
+    EXPECT_NEAR(launches[0].values.at("ns"), 6500, 1e-6) << text;
+  }
+}
+
+TEST(Measurements, PrefersTheLongestElapsedCycles) {
+  EXPECT_EQ(parsed("kernel,sm__cycles_elapsed.avg,gpc__cycles_elapsed.max\nk,90,100\n")[0].value("cycles"), 100);
+  EXPECT_EQ(parsed("kernel,sm__cycles_elapsed.avg,gpc__cycles_elapsed.max\nk,90,n/a\n")[0].value("cycles"), 90);
+}
+
+TEST(Measurements, ReadsAnyNumberInAnyLocale) {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const auto cycles = static_cast<std::int64_t>(1 + (random() >> (24 + random() % 39)));
+    const bool european = trial % 2 == 0;
+    std::string number = grouped_digits(cycles);
+    if (european) std::ranges::replace(number, ',', '.');
+    const auto text = fmt::format("kernel;cycles;l1_hit_pct\nk;{};12{}5\n", number, european ? ',' : '.');
+    EXPECT_EQ(parsed(text)[0].value("cycles"), cycles) << text;
+  }
+}
+
+TEST(Measurements, RefusesWhatItCouldMisread) {
+  EXPECT_THAT(refusal("kernel;Duration [us]\nk;1,234\n"), HasSubstr("m.csv:2: '1,234' could hold a decimal mark"));
+  EXPECT_THAT(refusal("kernel,cycles\nk,1,234\n"), HasSubstr("m.csv:2: this row has 3 cells"));
+  EXPECT_THAT(refusal("kernel,cycles\nk,5\nk,\"12"), HasSubstr("m.csv:3: a quote is never closed"));
+  EXPECT_THAT(refusal("kernel,cycles,cycles\nk,5,6\n"), HasSubstr("two different values"));
+  EXPECT_THAT(refusal("kernel,cycles\nk,fast\n"), HasSubstr("'fast' is not a number"));
+  EXPECT_THAT(refusal("kernel,cycles\nk,-5\n"), HasSubstr("zero or more"));
+  EXPECT_THAT(refusal("kernel,cycles\nk,0\n"), HasSubstr("no elapsed cycles"));
+  EXPECT_THAT(refusal("kernel,cycles,ns\nk,5,0\nk,n/a,0\n"), HasSubstr("m.csv:3: this launch has no elapsed cycles"));
+  EXPECT_THAT(refusal("kernel,Duration [weeks]\nk,5\n"), HasSubstr("'weeks' is not a unit"));
+  EXPECT_THAT(refusal("kernel,cycles\n"), HasSubstr("no launch"));
+  EXPECT_THAT(refusal("# warpsim measurements, format 2\nkernel,cycles\nk,5\n"), HasSubstr("format '2'"));
+  EXPECT_THAT(refusal("==ERROR== ERR_NVGPUCTRPERM - no permission\n"), HasSubstr("ERR_NVGPUCTRPERM"));
+  EXPECT_THAT(refusal(""), HasSubstr("no header"));
+}
+
+}  // namespace
+}  // namespace warpsim
