@@ -69,7 +69,8 @@ def validate(device: str, set_name: str, measured: Measurements, options: argpar
     title = f"{set_name} on {name}"
     overrides = [word for setting in options.override for word in ("--set", setting)]
     simulator = Simulator(options.warpsim.resolve(), options.binaries.resolve(), ("--device", device, *overrides))
-    build_missing(simulator, measured)
+    if set_name not in TRACE_SETS:
+        build_missing(simulator, measured)
     say(f"Simulating {len(measured.rows)} launches: {title}")
     results = Measurements(measured.facts, simulate(simulator, measured.rows, set_name in TRACE_SETS, options.jobs))
     save(results, title, result_path(options.output, name, set_name))

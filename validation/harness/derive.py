@@ -151,6 +151,10 @@ def _dram(results: Results) -> Iterator[Figure]:
     yield "dram.activate_interval", _partitions(results) / rows, "dram"
     fetches_64 = _latency(results, "other_sector_of_64", "near") < 1.2 * _latency(results, "l2_hit", "near")
     yield "dram.fetch", 64 if fetches_64 else 32, "latency"
+    # One line sees its own bank's refreshes and may miss some, so the shortest period is the true one.
+    if regular := [row for row in results.rows("refresh") if float(row.get("alignment", 0)) > 0.9]:
+        yield "dram.refresh_interval", min(float(row["period"]) for row in regular), "refresh"
+        yield "dram.refresh_time", min(float(row["longest_excess"]) for row in regular), "refresh"
 
 
 def _launch(results: Results) -> Iterator[Figure]:
@@ -163,6 +167,9 @@ def _launch(results: Results) -> Iterator[Figure]:
     yield "launch.block_interval", results.number("block_rate", "interval", block=32, shared=0), "block_rate"
     ramp = results.number("refill", "first_to_last_warp", block=1024, resident=1)
     yield "launch.warp_interval", ramp / 31, "refill"
+    # A block notices that its time is up one trip of a loop late.
+    gap = results.number("refill", "gap_p5", block=32, resident=1, store_last=0)
+    yield "launch.refill_latency", round(gap - results.number("control", "w4", step="multiply", unroll=1)), "refill"
 
 
 def figures(results: Results) -> list[Figure]:

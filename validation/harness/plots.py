@@ -76,9 +76,9 @@ def hiding_curve(sweep: Sweep) -> Panel:
 def svg(panels: Sequence[Panel]) -> str:
     columns = min(3, len(panels))
     width, height = columns * WIDTH, math.ceil(len(panels) / columns) * HEIGHT
+    style = 'font-family="sans-serif" font-size="12" text-anchor="middle"'
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
-        'font-family="sans-serif" font-size="12" text-anchor="middle">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" {style}>',
         '<rect width="100%" height="100%" fill="white"/>',
     ]
     for i, panel in enumerate(panels):

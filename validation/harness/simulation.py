@@ -12,7 +12,7 @@ from typing import Any
 
 from harness.suite import PROGRAMS, WARM_PROGRAMS, Measurements, Row
 from harness.tools import HarnessError, architecture_of, build, run, say
-from harness.traces import ENDLESS, trace_of
+from harness.traces import EMPTY_TRACE, ENDLESS, trace_of
 
 COUNTERS = (
     "warp_instructions",
@@ -46,15 +46,19 @@ class Simulator:
 
 
 @cache
-def _empty_kernel_cycles(simulator: Simulator, program: str) -> int:
-    return int(simulator.execute(program, "--empty")[0][0]["cycles"])
+def _empty_kernel_cycles(simulator: Simulator, program: str | None) -> int:
+    """Of a program's own empty kernel, or else of an empty trace."""
+    kernels, _ = simulator.execute(program, "--empty") if program else simulator.report("run", EMPTY_TRACE)
+    return int(kernels[0]["cycles"])
 
 
-def _host_offset(simulator: Simulator, measured: Row) -> int:
+def _host_offset(simulator: Simulator, measured: Row, as_trace: bool) -> int:
     """What this host and timing method add to any launch, beyond the device's own launch cost."""
     if not measured.get("empty_kernel_cycles"):
         return 0
-    return int(measured["empty_kernel_cycles"]) - _empty_kernel_cycles(simulator, measured["program"])
+    return int(measured["empty_kernel_cycles"]) - _empty_kernel_cycles(
+        simulator, None if as_trace else measured["program"]
+    )
 
 
 def _top_stall(stalls: dict[str, float]) -> str:
@@ -92,7 +96,7 @@ def _simulate_case(simulator: Simulator, launches: list[Row], as_trace: bool) ->
             checksum = printed.split()[-1]
         if len(kernels) != len(launches):
             raise HarnessError(f"{len(kernels)} launches were simulated and {len(launches)} measured")
-        offset = _host_offset(simulator, launches[0])
+        offset = _host_offset(simulator, launches[0], as_trace)
         return [_pair(row, kernel, offset, checksum) for row, kernel in zip(launches, kernels, strict=True)]
     except HarnessError as error:
         say(f"{case}: {error}")
@@ -101,7 +105,7 @@ def _simulate_case(simulator: Simulator, launches: list[Row], as_trace: bool) ->
 
 def build_missing(simulator: Simulator, measurements: Measurements) -> None:
     sources = sorted({PROGRAMS / f"{row['program']}.cu" for row in measurements.rows})
-    missing = [source for source in sources if source.exists() and not (simulator.binaries / source.stem).exists()]
+    missing = [source for source in sources if not (simulator.binaries / source.stem).exists()]
     if missing:
         say(f"Compiling {', '.join(source.name for source in missing)} into {simulator.binaries}")
         simulator.binaries.mkdir(parents=True, exist_ok=True)

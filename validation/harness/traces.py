@@ -4,6 +4,7 @@ from pathlib import Path
 
 from harness.tools import REPOSITORY
 
+EMPTY_TRACE = Path(__file__).with_name("empty.yaml")
 ENDLESS = frozenset({"thread-census"})  # Its CUDA kernel gives a count to check, but the trace has no time.
 
 
