@@ -41,6 +41,7 @@ enum class LaunchWord : std::uint8_t {
   constants_high,
   sm_id_count,
   reserved_shared_bytes,
+  system_scratch,  ///< Where cooperative groups work, in the shared memory that the system keeps.
 };
 
 constexpr std::uint32_t parameter_base(int architecture) { return architecture >= 90 ? 0x210 : 0x160; }

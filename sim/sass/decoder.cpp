@@ -284,6 +284,17 @@ void Decoder::predicate_source() {
   add({Source::Kind::predicate, operand.inverted ? Change::invert : Change::none, predicate_index(operand)});
 }
 
+void Decoder::guard_as_source() {
+  const bool inverted = std::exchange(op.guard_inversion, 0) != 0;
+  add({Source::Kind::predicate, inverted ? Change::invert : Change::none, std::exchange(op.guard, kTruePredicate)});
+}
+
+Change Decoder::take_sign_change() {
+  const Change change = change_of(peek(), Type::f64);
+  statement_.operands[next_operand_].minus = statement_.operands[next_operand_].absolute = false;
+  return change;
+}
+
 u32 Decoder::immediate() { return static_cast<u32>(take(File::integer).value); }
 
 Address Decoder::symbol_value(const Operand& operand) const {

@@ -54,6 +54,8 @@ class Decoder {
   bool take_minus();
   /// Takes the next operand's minus or bitwise not, for the caller to apply.
   bool take_inversion();
+  /// Takes the next operand's minus and |x|, for the caller to apply.
+  Change take_sign_change();
 
   void destination(int words = 1);
   void predicate_result();
@@ -69,6 +71,8 @@ class Decoder {
   void predicate_source();
   /// True if it is left out.
   void optional_predicate_source() { next_is_predicate() ? predicate_source() : constant_predicate_source(true); }
+  /// Leaves the guard to the handler, as a predicate source.
+  void guard_as_source();
   void literal_source(u32 value);
   /// Adds the last source again.
   void repeat_source() { add(op.sources.at(source_count_ - 1)); }

@@ -12,6 +12,7 @@ namespace {
 constexpr i64 kLargestStack = 512 << 10;
 constexpr u32 kStackAlignment = 16;
 constexpr u32 kWorkspaceBytes = 256;
+constexpr u32 kSystemSharedBytes = 1024;
 
 struct SmBlocks {
   SmState state;
@@ -51,6 +52,7 @@ class MachineKernel final : public Kernel {
   MachineKernel(const LoadedKernel& kernel, LaunchRequest request, const Device& device, DeviceMemory& memory)
       : grid_(std::move(request), kernel.program, memory), sms_(device.sm.count) {
     describe_launch(kernel);
+    grid_.warp_slots = device.sm.max_warps;
     grid_.nanoseconds_per_cycle = 1e9 / device.clock;
     grid_.dirty_sms = std::vector<std::atomic<u64>>(divide_up(device.sm.count, 64));
     fill_banks(kernel, device);
@@ -112,6 +114,9 @@ class MachineKernel final : public Kernel {
     grid_.local_bytes = round_up(static_cast<u32>(stack), kStackAlignment);
     const i64 shared = kernel.info.shared_bytes + request.dynamic_shared_bytes;
     grid_.shared_bytes = static_cast<u32>(std::clamp<i64>(kernel.shared_base + shared, 0, kWindowOffsetMask));
+    if (kernel.shared_base == 0 && reads(LaunchWord::system_scratch)) {
+      grid_.shared_bytes = round_up(grid_.shared_bytes, kStackAlignment) + kSystemSharedBytes;
+    }
     launch_ = {.name = request.display_name,
                .where = request.where,
                .grid = request.grid,
@@ -127,7 +132,9 @@ class MachineKernel final : public Kernel {
   [[nodiscard]] u32 launch_word(LaunchWord word, const LoadedKernel& kernel, const Device& device) const {
     const LaunchRequest& request = grid_.request;
     const Address workspace = workspace_ ? workspace_->address() : 0;
-    const Address parameters = parameters_ ? parameters_->address() : 0;
+    // Hopper points at the first parameter, and earlier code at the start of the bank.
+    const Address parameters =
+        !parameters_ ? 0 : parameters_->address() + (launch_.architecture >= 90 ? parameter_base(90) : 0);
     const auto constants = [&] {
       for (const auto& [bank, range] : kernel.banks) {
         if (bank == kUserConstantBank) return range.start;
@@ -157,17 +164,17 @@ class MachineKernel final : public Kernel {
       case LaunchWord::constants_low: return constants();
       case LaunchWord::constants_high: return constants() >> 32;
       case LaunchWord::sm_id_count: return device.sm.id_count();
-      case LaunchWord::reserved_shared_bytes: return kernel.shared_base;
+      case LaunchWord::reserved_shared_bytes: return grid_.shared_bytes - launch_.shared_bytes;
+      case LaunchWord::system_scratch: return kernel.shared_base > 0 ? 0 : grid_.shared_bytes - kSystemSharedBytes;
     }
     // clang-format on
     return 0;
   }
 
-  /// Code reaches __grid_constant__ parameters through a generic pointer to a copy of bank 0.
-  [[nodiscard]] bool takes_address_of_parameters() const {
+  [[nodiscard]] bool reads(LaunchWord word) const {
     const auto& literals = grid_.program.literals();
     return std::any_of(literals.begin(), literals.end(), [&](const Literal& literal) {
-      return literal.bank == 0 && launch_word_at(launch_.architecture, literal.value) == LaunchWord::parameters_low;
+      return literal.bank == 0 && launch_word_at(grid_.program.architecture(), literal.value) == word;
     });
   }
 
@@ -176,7 +183,8 @@ class MachineKernel final : public Kernel {
     const u32 base = parameter_base(launch_.architecture);
     bank0_.resize(round_up<std::size_t>(base + std::max<u64>(arguments.size(), kernel.info.parameter_bytes), 16));
     if (grid_.request.cooperative) workspace_.emplace(grid_.memory, kWorkspaceBytes);
-    if (takes_address_of_parameters()) parameters_.emplace(grid_.memory, bank0_.size());
+    // Code reaches __grid_constant__ parameters through a generic pointer to a copy of the bank.
+    if (reads(LaunchWord::parameters_low)) parameters_.emplace(grid_.memory, bank0_.size());
     for (u32 offset = 0; offset < base; offset += sizeof(u32)) {
       const auto word = launch_word_at(launch_.architecture, offset);
       const u32 value = word ? launch_word(*word, kernel, device) : 0;

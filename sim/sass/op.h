@@ -85,6 +85,13 @@ struct AddressForm {
 constexpr u8 kUniformPredicates = 8;
 constexpr u8 kDiscardedPredicate = 15;
 
+/// What a warp is likely to touch in the few issues that start at an instruction.
+struct Footprint {
+  u8 count = 0;
+  bool reaches_warp_state = false;  ///< More of the Warp than its first bytes.
+  std::array<u8, 14> registers{};
+};
+
 class Warp;
 struct Op;
 /// Called only when some lane is enabled.
@@ -98,6 +105,7 @@ struct Op : Instruction {
   Destination destination;
   std::array<u8, 2> predicate_results = {kDiscardedPredicate, kDiscardedPredicate};
   std::array<Source, 7> sources;
+  Footprint upcoming;
 
   /// Each kind of instruction keeps its modifiers here, in a struct of its own.
   template <class Form>

@@ -1,18 +1,13 @@
 #include "sass/paths.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpsim::sass {
-namespace {
-
-constexpr int kYieldsBeforeAbandoning = 8;
-
-}  // namespace
-
 void Paths::start(const Op* entry, LaneMask lanes) {
   next = entry;
   active = alive = lanes;
-  fruitless_yields_ = 0;
+  yielded_ = 0;
   parked_.clear();
 }
 
@@ -25,6 +20,8 @@ void Paths::divert(LaneMask lanes, const Op* target) { park({target, lanes, 0, k
 
 void Paths::meet(LaneMask lanes, LaneMask peers) { park({next, lanes, peers | lanes, kMeeting}); }
 
+void Paths::gather(LaneMask lanes, LaneMask peers) { park({next, lanes, peers | lanes, kGathering}); }
+
 bool Paths::waits_with(const Path& path, const Path& other) const {
   return path.wait == other.wait && ((path.peers ^ other.peers) & alive) == 0;
 }
@@ -35,20 +32,26 @@ LaneMask Paths::arrived_with(const Path& path) const {
   return lanes;
 }
 
+bool Paths::may_go_on(const Path& path) const {
+  if (path.wait >= kBlockBarrier) return false;
+  const LaneMask excused = path.wait < kConvergenceBarriers ? yielded_ : 0;
+  return (path.peers & alive & ~excused & ~arrived_with(path)) == 0;
+}
+
 /// Readies all that wait with `waiter`, as one path per place, to run before the others.
 void Paths::release(Path waiter) {
+  if (waiter.wait < kConvergenceBarriers) barriers_[waiter.wait] &= ~arrived_with(waiter);
   const auto companion = [&](const Path& path) { return waits_with(path, waiter); };
   for (auto first = std::find_if(parked_.begin(), parked_.end(), companion); first != parked_.end();
        first = std::find_if(parked_.begin(), parked_.end(), companion)) {
     Path merged{first->next, 0, 0, kNothing};
     std::erase_if(parked_, [&](const Path& path) {
-      const bool joins = companion(path) && path.next == merged.next;
+      const bool joins = companion(path) && (path.next == merged.next || waiter.wait == kGathering);
       if (joins) merged.lanes |= path.lanes;
       return joins;
     });
     parked_.push_back(merged);
   }
-  fruitless_yields_ = 0;
 }
 
 /// Lets the lanes at the innermost convergence barrier go on without the rest.
@@ -56,8 +59,6 @@ bool Paths::abandon_convergence() {
   const auto waiter =
       std::find_if(parked_.rbegin(), parked_.rend(), [](const Path& path) { return path.wait < kMeeting; });
   if (waiter == parked_.rend()) return false;
-  const LaneMask leaving = arrived_with(*waiter);
-  barriers_[waiter->wait] &= ~leaving;
   release(*waiter);
   return true;
 }
@@ -68,15 +69,15 @@ bool Paths::resume() {
   if (ready == parked_.rend()) return false;
   next = ready->next;
   active = ready->lanes;
+  yielded_ &= ~active;
   parked_.erase(std::next(ready).base());
   return true;
 }
 
 void Paths::settle() {
   for (std::size_t i = 0; i < parked_.size();) {
-    const Path& path = parked_[i];
-    if (path.wait <= kMeeting && (path.peers & alive & ~arrived_with(path)) == 0) {
-      release(path);
+    if (may_go_on(parked_[i])) {
+      release(parked_[i]);
       i = 0;
     } else {
       ++i;
@@ -95,7 +96,10 @@ void Paths::settle() {
 void Paths::branch(LaneMask taken, const Op* target) {
   if (taken == active) {
     next = target;
-  } else if (taken != 0) {
+  } else if (2 * std::popcount(taken) <= std::popcount(active)) {
+    // An H100 runs the side with fewer lanes first.
+    if (taken != 0) divert(active & ~taken, std::exchange(next, target));
+  } else {
     divert(taken, target);
   }
 }
@@ -110,22 +114,23 @@ void Paths::exit(LaneMask lanes) {
   }
 }
 
+void Paths::take_turns() {
+  const Path current{next, active, 0, kNothing};
+  if (resume()) parked_.insert(parked_.begin(), current);
+}
+
 void Paths::yield() {
   if (parked_.empty()) return;
-  if (fruitless_yields_ < kYieldsBeforeAbandoning) {
-    ++fruitless_yields_;
-  } else {
-    abandon_convergence();
-  }
-  const Path yielding{next, active, 0, kNothing};
-  if (resume()) parked_.insert(parked_.begin(), yielding);
+  yielded_ |= active;
+  parked_.insert(parked_.begin(), {next, std::exchange(active, 0), 0, kNothing});
+  settle();
 }
 
 void Paths::converge(int index, LaneMask lanes) {
   const LaneMask peers = barriers_[index] & alive;
   if ((peers & ~lanes) == 0 || (lanes & ~peers) != 0) return;
   park({next, lanes, peers, index});
-  fruitless_yields_ = 0;
+
   settle();
 }
 
@@ -148,7 +153,7 @@ bool Paths::arrive_at_block_barrier(LaneMask lanes) {
 }
 
 u64 Paths::fingerprint() const {
-  u64 hash = mix_bits(active) + fruitless_yields_;
+  u64 hash = mix_bits(active) + yielded_;
   for (const Path& path : parked_) hash = mix_bits(hash + path.lanes) + path.next->index;
   return hash;
 }

@@ -20,16 +20,20 @@ class Paths {
 
   void start(const Op* entry, LaneMask lanes);
 
-  /// Sends the lanes to `target`, to run later. Call `settle` after the last such call.
+  /// Sends some of the lanes to `target`, to run later.
   void divert(LaneMask lanes, const Op* target);
   /// Holds the lanes until every live lane of `peers` has done the same, here or elsewhere. Then `settle`.
   void meet(LaneMask lanes, LaneMask peers);
+  /// The same, but they all go on from one of their places.
+  void gather(LaneMask lanes, LaneMask peers);
   /// Releases whoever may go on and, if the running path has no lanes left, picks another.
   void settle();
 
   void branch(LaneMask taken, const Op* target);
   void exit(LaneMask lanes);
-  /// Lets another path run. A warp that keeps yielding gives up on converging, since that may be what it waits for.
+  /// Lets another path run, if one can.
+  void take_turns();
+  /// The same, and until this path runs again nobody waits for it to converge, since it may be waiting for them.
   void yield();
 
   [[nodiscard]] LaneMask barrier(int index) const { return barriers_[index]; }
@@ -44,7 +48,7 @@ class Paths {
 
  private:
   /// What a path waits for: a convergence barrier by its index, or one of these.
-  enum Wait : int { kMeeting = kConvergenceBarriers, kBlockBarrier, kNothing };
+  enum Wait : int { kMeeting = kConvergenceBarriers, kGathering, kBlockBarrier, kNothing };
 
   struct Path {
     const Op* next;
@@ -56,11 +60,12 @@ class Paths {
   void park(const Path& path);
   [[nodiscard]] bool waits_with(const Path& path, const Path& other) const;
   [[nodiscard]] LaneMask arrived_with(const Path& path) const;
+  [[nodiscard]] bool may_go_on(const Path& path) const;
   void release(Path waiter);
   bool abandon_convergence();
   bool resume();
 
-  int fruitless_yields_ = 0;
+  LaneMask yielded_ = 0;
   std::vector<Path> parked_;
   std::array<LaneMask, kConvergenceBarriers> barriers_{};
 };

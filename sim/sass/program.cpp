@@ -49,6 +49,7 @@ Program::Program(CodeImage kernel, const Linkage& linkage) : kernel_(std::move(k
   decode(kernel_);
   if (calls_library_) decode(*linkage_.library);
   mark_polling();
+  for (Op& op : ops_) op.upcoming = footprint_from(op.index);
   Op past_the_end = ops_.back();
   past_the_end.run = run_off_the_end;
   past_the_end.guard = kTruePredicate;
@@ -83,6 +84,32 @@ void Program::mark_polling() {
     const bool yields = std::any_of(body.begin(), body.end(), is_yield);
     for (Op& inner : body) inner.observes_timing |= can_poll(inner, yields);
   }
+}
+
+/// Follows loops, and stops where the warp would wait for memory .
+Footprint Program::footprint_from(u32 index) const {
+  constexpr int kLookAhead = 24;
+  Footprint footprint;
+  const auto add = [&](RegisterRange range) {
+    footprint.reaches_warp_state |= range.first >= kFirstUniformRegister;
+    for (int next = range.first; next < std::min(range.first + range.count, kZeroRegister); ++next) {
+      const auto known = std::span(footprint.registers).first(footprint.count);
+      if (known.size() == footprint.registers.size() || std::find(known.begin(), known.end(), next) != known.end())
+        continue;
+      footprint.registers[footprint.count++] = static_cast<u8>(next);
+    }
+  };
+  u32 slow_counters = 0;
+  for (int step = 0; step < kLookAhead && index < ops_.size(); ++step) {
+    const Op& op = ops_[index];
+    if ((op.control.wait_mask & slow_counters) != 0) break;
+    std::for_each_n(op.reads.begin(), op.read_count, add);
+    std::for_each_n(op.writes.begin(), op.write_count, add);
+    footprint.reaches_warp_state |= op.operation != Operation::arithmetic || op.pipe == Pipe::branch;
+    if (op.space == Space::global) slow_counters |= 1U << op.control.write_counter;
+    index = loop_start(op).value_or(index + 1);
+  }
+  return footprint;
 }
 
 std::optional<u32> Program::index_at(Address address) const {

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+
+#include "support/prefetch.h"
 
 namespace warpsim::sass {
 namespace {
@@ -13,16 +14,18 @@ constexpr int kLongestSpinInterval = 4096;
 /// Enough for every lane to have taken a turn.
 constexpr int kSpinChecks = kWarpSize + 1;
 
+/// From the paths to the uniform registers that most kernels use.
+constexpr std::size_t kWarmBytes = 208;
+
 std::string coordinates(Dim3 at) { return fmt::format("({}, {}, {})", at.x, at.y, at.z); }
 
 }  // namespace
 
 const Instruction* Warp::first() {
-  block->prepare();
   const auto threads = static_cast<int>(grid().request.block.count()) - index_in_block * kWarpSize;
   paths.start(program().entry(), threads >= kWarpSize ? kAllLanes : lane_bit(threads) - 1);
   predicates[kTruePredicate] = kAllLanes;
-  collective_lanes = 0;
+
   loops_until_check = kShortestSpinInterval;
   spin_ = {.interval = kShortestSpinInterval};
   return paths.next;
@@ -38,13 +41,22 @@ const Instruction* Warp::issue(Cycle cycle, Step& described) {
     return paths.next;
   }
   step = &described;
-  now = cycle;
-  observed_timing |= op.observes_timing;
+  if (op.observes_timing) [[unlikely]] {
+    observed_timing = true;
+    sm->now = cycle;
+  }
   op.run(*this, op);
   if (paths.next == nullptr && paths.alive != 0) {
     fault(op, first_lane(paths.alive), "waits for lanes of its warp that are waiting at another barrier");
   }
   return paths.next;
+}
+
+void Warp::prefetch() const {
+  if (paths.next == nullptr) return;
+  const Footprint& footprint = paths.next->upcoming;
+  for (int i = 0; i < footprint.count; ++i) prefetch_object(rows[0][footprint.registers[i]]);
+  if (footprint.reaches_warp_state) prefetch_bytes(&paths, kWarmBytes);
 }
 
 u64 Warp::fingerprint() const {
@@ -99,13 +111,19 @@ void Warp::fault(const Op& op, int lane, const std::string& what) const {
   throw KernelFault(fmt::format("{}: {} {}", describe(op), describe_thread(lane), what));
 }
 
-void Block::FreeMemory::operator()(void* memory) const { std::free(memory); }
-
 Block::Block(SmState& sm, int warp_count) : warps(warp_count) {
+  Grid& grid = *sm.grid;
+  // An odd number of rows keeps the same register of different warps in different sets of the host's cache.
+  const std::size_t register_rows = grid.program.registers() | 1;
+  Row* shared = grid.registers.take(divide_up<std::size_t>(grid.shared_bytes, sizeof(Row)));
   for (int i = 0; i < warp_count; ++i) {
-    warps[i].sm = &sm;
-    warps[i].block = this;
-    warps[i].index_in_block = i;
+    Warp& warp = warps[i];
+    warp.rows = {grid.registers.take(register_rows), grid.literals.data()};
+    warp.sm = &sm;
+    warp.shared = reinterpret_cast<std::byte*>(shared);
+    warp.local = reinterpret_cast<std::byte*>(grid.stacks.take(grid.local_bytes / sizeof(u32)));
+    warp.block = this;
+    warp.index_in_block = i;
   }
 }
 
@@ -114,26 +132,6 @@ void Block::place(const Placement& placement) {
   sm_id = placement.sm_id;
   for (Warp& warp : warps) warp.slot = placement.warp_slots[warp.index_in_block];
   votes_.clear();
-}
-
-void Block::prepare() {
-  if (storage_) return;
-  Grid& grid = warps.front().grid();
-  // An odd number of rows keeps the same register of different warps in different sets of the host's cache.
-  const std::size_t register_rows = grid.program.registers() | 1;
-  const std::size_t shared_rows = divide_up<std::size_t>(grid.shared_bytes, sizeof(Row));
-  const std::size_t local_rows = grid.local_bytes / sizeof(u32);
-  // calloc leaves the pages of a large stack untouched until they are used.
-  storage_.reset(std::calloc(1 + shared_rows + warps.size() * (register_rows + local_rows), sizeof(Row)));
-  if (!storage_) throw std::bad_alloc();
-  Row* shared = reinterpret_cast<Row*>(round_up(reinterpret_cast<std::size_t>(storage_.get()), sizeof(Row)));
-  Row* registers = shared + shared_rows;
-  Row* local = registers + warps.size() * register_rows;
-  for (Warp& warp : warps) {
-    warp.rows = {registers + warp.index_in_block * register_rows, grid.literals.data()};
-    warp.shared = reinterpret_cast<std::byte*>(shared);
-    warp.local = reinterpret_cast<std::byte*>(local + warp.index_in_block * local_rows);
-  }
 }
 
 void Block::cast_vote(int barrier, BarrierVote::Kind kind, const Warp& warp) {

@@ -13,6 +13,7 @@
 #include "sass/paths.h"
 #include "sass/pending_writes.h"
 #include "sass/program.h"
+#include "sass/row_arena.h"
 
 namespace warpsim::sass {
 
@@ -25,11 +26,15 @@ struct Grid {
   const Program& program;
   DeviceMemory& memory;
   double nanoseconds_per_cycle = 1;
+  int warp_slots = 0;    ///< Of one SM.
   u32 shared_bytes = 0;  ///< The end of a block's shared addresses.
   u32 local_bytes = 0;
   std::array<std::span<const std::byte>, kConstantBanks> banks;
   std::vector<Row> literals;
   std::vector<std::array<Row, 3>> thread_indexes;  ///< x, y and z, for each warp of a block.
+
+  RowArena registers{true};  ///< Shared memory too.
+  RowArena stacks{false};
 
   u64 merges_with_changes = 0;
   u64 frees = 0;                            ///< By the kernel itself.
@@ -42,6 +47,7 @@ struct alignas(128) SmState {
   int index = 0;
   /// Counts what could end another warp's spin loop without a merge: stores, barriers and the passing of time.
   u64 changes = 0;
+  Cycle now = 0;                                  ///< When the instruction that `observes_timing` issued.
   std::array<Allocation, 16> recent_allocations;  ///< By instruction, hashed.
   PendingWrites pending;
 
@@ -67,6 +73,7 @@ class alignas(64) Warp final : public WarpStream {
  public:
   const Instruction* first() override;
   const Instruction* issue(Cycle cycle, Step& described) override;
+  void prefetch() const override;
   std::optional<std::string> spinning_on() override;
 
   [[nodiscard]] Grid& grid() const { return *sm->grid; }
@@ -100,16 +107,15 @@ class alignas(64) Warp final : public WarpStream {
   [[nodiscard]] std::string describe_thread(int lane) const;
   [[noreturn]] void fault(const Op& op, int lane, const std::string& what) const;
 
-  // In the order of use, so that most instructions touch few of the host's cache lines.
+  // In the order of use: most instructions touch only the bytes that the timing model prefetches.
   std::array<Row*, 2> rows{};  ///< By `Source::Kind`: the general registers and the literals.
   Step* step = nullptr;
-  Cycle now = 0;
   SmState* sm = nullptr;
   LaneMask enabled = 0;
   bool observed_timing = false;
   u16 loops_until_check = 0;
-  Paths paths;
   std::array<LaneMask, 16> predicates{};
+  Paths paths;
   std::byte* shared = nullptr;
   std::byte* local = nullptr;  ///< Words are interleaved by lane, as on the hardware.
   Block* block = nullptr;
@@ -119,10 +125,7 @@ class alignas(64) Warp final : public WarpStream {
 
   LaneMask agreeing_lanes = 0;  ///< At a barrier that votes.
   BarrierVote outcome;          ///< Of the last barrier that voted.
-  /// Lanes between WARPSYNC.COLLECTIVE and its end, with the lanes that each exchanges with and the value it offers.
-  LaneMask collective_lanes = 0;
-  Row collective_peers{};
-  std::array<Row, 2> collective_values{};
+  Row collective_exits{};       ///< Where each lane goes after ENDCOLLECTIVE.
 
  private:
   /// A loop is stuck if the warp comes back to its branch in the same state, and nothing else has changed.
@@ -148,9 +151,6 @@ class Block {
   Block(SmState& sm, int warp_count);
 
   void place(const Placement& placement);
-  /// Allocates at first use, on the SM's own thread.
-  void prepare();
-
   void cast_vote(int barrier, BarrierVote::Kind kind, const Warp& warp);
   /// Hands the outcome to all the warps of the vote that this one is in, if it is in one.
   void close_vote(const Warp& warp);
@@ -164,11 +164,6 @@ class Block {
     BarrierVote tally;
     std::vector<int> warps;
   };
-  struct FreeMemory {
-    void operator()(void* memory) const;
-  };
-
-  std::unique_ptr<void, FreeMemory> storage_;
   std::map<int, OpenVote> votes_;
 };
 

@@ -1,32 +1,17 @@
 // Instructions that pass values between the lanes of a warp.
 #include <algorithm>
 
-#include "sass/instructions/exchange.h"
+#include "sass/instructions/transpose.h"
 #include "sass/opcode_table.h"
 
 namespace warpsim::sass {
 namespace {
 
-/// What each taking-part lane offers: its first source. In a collective, some of those lanes are on other paths.
-struct Offers {
-  Offers(const Warp& warp, const Op& op, int word = 0) : lanes(warp.enabled) {
-    if ((warp.enabled & warp.collective_lanes) != 0) {
-      lanes = warp.collective_peers[first_lane(warp.enabled)] & warp.paths.alive;
-      values = warp.collective_values[word];
-    } else {
-      values = offered_by(warp, op.sources[word]);
-    }
-  }
-
-  Row values;
-  LaneMask lanes;
-};
-
 enum class ShuffleMode : u8 { index, up, down, butterfly };
 
 template <ShuffleMode kMode>
 void shuffle(Warp& warp, const Op& op) {
-  const Offers offers(warp, op);
+  const Input<u32> offers(warp, &op.sources[0]);
   const Input<i32> distance(warp, &op.sources[1]);
   const Input<i32> bounds(warp, &op.sources[2]);
   Row origins;
@@ -43,7 +28,7 @@ void shuffle(Warp& warp, const Op& op) {
     return in_range;
   });
   Row offered;
-  WARPSIM_LANE_LOOP(lane) offered[lane] = offers.values[lane] & mask_if((offers.lanes & kLaneBits[lane]) != 0);
+  WARPSIM_LANE_LOOP(lane) offered[lane] = offers[lane] & mask_if((warp.enabled & kLaneBits[lane]) != 0);
   Row values;
   WARPSIM_LANE_LOOP(lane) values[lane] = offered[origins[lane]];
   write_row(warp, op, values);
@@ -53,31 +38,26 @@ void shuffle(Warp& warp, const Op& op) {
 enum class VoteMode : u8 { all, any, same };
 
 void vote(Warp& warp, const Op& op) {
-  const Offers offers(warp, op);
-  const LaneMask ballot = lanes_where([&](int lane) { return offers.values[lane] != 0; }) & offers.lanes;
+  const LaneMask ballot = warp.predicate(op.sources[0]) & warp.enabled;
   const auto mode = op.form<VoteMode>();
-  const bool all = ballot == offers.lanes;
+  const bool all = ballot == warp.enabled;
   write_broadcast(warp, op, ballot);
   warp.set_predicate(op.predicate_results[0],
                      mask_if(mode == VoteMode::any ? ballot != 0 : all || (mode == VoteMode::same && ballot == 0)));
 }
 
 void match(Warp& warp, const Op& op) {
-  const Offers low(warp, op, 0);
-  const Offers high(warp, op, 1);
+  const Input<u64> values(warp, op.sources.data());
   Row peers{};
-  for (LaneMask rest = low.lanes; rest != 0;) {
-    const u32 first_low = low.values[first_lane(rest)];
-    const u32 first_high = high.values[first_lane(rest)];
-    const LaneMask same = low.lanes & lanes_where([&](int lane) {
-                            return ((low.values[lane] ^ first_low) | (high.values[lane] ^ first_high)) == 0;
-                          });
+  for (LaneMask rest = warp.enabled; rest != 0;) {
+    const u64 value = values[first_lane(rest)];
+    const LaneMask same = rest & lanes_where([&](int lane) { return values[lane] == value; });
     for_each_lane(same, [&](int lane) { peers[lane] = same; });
     rest &= ~same;
   }
   if (!op.form<bool>()) return write_row(warp, op, peers);
-  const bool all = peers[first_lane(low.lanes)] == low.lanes;
-  write_broadcast(warp, op, all ? low.lanes : 0);
+  const bool all = peers[first_lane(warp.enabled)] == warp.enabled;
+  write_broadcast(warp, op, all ? warp.enabled : 0);
   warp.set_predicate(op.predicate_results[0], mask_if(all));
 }
 
@@ -92,17 +72,15 @@ struct ReduceForm {
 };
 
 void reduce(Warp& warp, const Op& op) {
-  const Offers offers(warp, op);
+  const Input<u32> values(warp, op.sources.data());
   const auto form = op.form<ReduceForm>();
-  u32 result = offers.values[first_lane(offers.lanes)];
-  for_each_lane(offers.lanes & (offers.lanes - 1),
-                [&](int lane) { result = form.combine(result, offers.values[lane]); });
+  u32 result = values[first_lane(warp.enabled)];
+  for_each_lane(warp.enabled & (warp.enabled - 1), [&](int lane) { result = form.combine(result, values[lane]); });
   write_broadcast(warp, op, result);
 }
 
 void elect(Warp& warp, const Op& op) {
-  const Offers offers(warp, op);
-  const LaneMask willing = lanes_where([&](int lane) { return offers.values[lane] != 0; }) & offers.lanes;
+  const LaneMask willing = warp.predicate(op.sources[0]) & warp.enabled;
   write_broadcast(warp, op, willing == 0 ? 0 : first_lane(willing));
   warp.set_predicate(op.predicate_results[0], willing & (0 - willing));
 }
@@ -117,7 +95,10 @@ void to_uniform(Warp& warp, const Op& op) {
   warp.set_predicate(result, different | (op.form<bool>() ? warp.predicates[result] : 0));
 }
 
-void transpose(Warp& warp, const Op& op) { write_row(warp, op, transposed(Offers(warp, op).values)); }
+void transpose(Warp& warp, const Op& op) {
+  Row scratch;
+  write_row(warp, op, transposed(read_row(warp, op.sources[0], scratch)));
+}
 
 }  // namespace
 

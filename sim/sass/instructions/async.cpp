@@ -140,7 +140,7 @@ void check_phase(Warp& warp, const Op& op) {
   });
   warp.set_predicate(op.predicate_results[0], passed);
   // The hardware suspends lanes that must wait, which lets other lanes arrive.
-  if (passed != warp.enabled) warp.paths.yield();
+  if (passed != warp.enabled) warp.paths.take_turns();
 }
 
 void invalidate_barrier(Warp& warp, const Op& op) {

@@ -34,11 +34,8 @@ bool atomic_loop(const Access& access, const Row* operands, Row* results) {
     changed |= std::memcmp(before.data(), &value, sizeof value) != 0;
     std::memcpy(at, &value, sizeof value);
     if (results == nullptr) return;
-    if constexpr (kReportsSuccess) {
-      results[0][lane] = old == first;
-    } else {
-      for (int word = 0; word < kWords; ++word) results[word][lane] = before[word];
-    }
+    if constexpr (kReportsSuccess) before = std::bit_cast<Words>(T{old == first});
+    for (int word = 0; word < kWords; ++word) results[word][lane] = before[word];
   });
   return changed;
 }
@@ -69,7 +66,9 @@ std::optional<AtomicLoop> take_float_addition(Decoder& d) {
   constexpr std::array kLoops = {loop_of<std::array<u32, 1>>(kVectors),
                                  loop_of<std::array<u32, 2>>(kVectors),
                                  loop_of<std::array<u32, 4>>(kVectors),
-                                 loop_of<double>([](double old, double a) { return with_nan_of(old + a, a, old); }),
+                                 loop_of<double>([](double old, double a) {
+                                   return a != a ? a : old != old ? old : with_nan_of(old + a, a, old);
+                                 }),
                                  loop_of<u32>([](u32 old, u32 a) { return add_narrow_pairs(kHalf, old, a); }),
                                  loop_of<u32>([](u32 old, u32 a) { return add_narrow_pairs(kBfloat, old, a); })};
   const auto type = d.choose({"F32", "F32x2", "F32x4", "F64", "F16x2", "BF16x2"});
@@ -85,6 +84,23 @@ struct Swap {
     return old == expected ? value : old;
   }
 };
+
+/// ATOMS.CAST.SPIN lets one lane try in each bank, of each half-warp if it is 64 bits wide. The others fail at once.
+template <class T>
+bool try_swaps(const Access& access, const Row* operands, Row* results) {
+  constexpr u32 kBanks = sizeof(Row) / sizeof(T);
+  Access trying = access;
+  u32 busy_banks = 0;
+  for_each_lane(access.lanes, [&](int lane) {
+    const u32 bank = 1U << (access.offsets[lane] / sizeof(T) % kBanks + lane / kBanks * kBanks);
+    if ((busy_banks & bank) != 0) trying.lanes &= ~lane_bit(lane);
+    busy_banks |= bank;
+  });
+  for (u32 word = 0; results != nullptr && word < sizeof(T) / 4; ++word) {
+    write_lanes(results[word], Row{}, access.lanes & ~trying.lanes);
+  }
+  return atomic_loop<T, Swap, true>(trying, operands, results);
+}
 
 enum IntegerAtomic { kAdd, kAnd, kOr, kXor, kExchange, kIncrement, kDecrement, kMin, kMax, kSwap, kTrySwap };
 
@@ -103,7 +119,7 @@ AtomicLoop integer_loop(IntegerAtomic operation, bool is_signed) {
                                             is_signed ? loop_of<Signed>(kLeast) : loop_of<T>(kLeast),
                                             is_signed ? loop_of<Signed>(kGreatest) : loop_of<T>(kGreatest),
                                             atomic_loop<T, Swap>,
-                                            atomic_loop<T, Swap, true>};
+                                            try_swaps<T>};
   return loops[operation];
 }
 
@@ -134,7 +150,7 @@ void run_atomic(Warp& warp, const Op& op) {
       ++warp.sm->changes;
     }
   });
-  // Compilers follow a generic atomic with a loop for the shared lanes, to be run where this predicate is false.
+  // Compilers follow a generic atomic with a loop for the lanes where this predicate says that it was not done.
   warp.set_predicate(op.predicate_results[0], kAllLanes);
 }
 
@@ -160,7 +176,7 @@ void decode_atomic(Decoder& d) {
   }
   if (d.mnemonic().starts_with("ATOM")) {
     d.predicate_results(1);
-    d.destination(operation == kTrySwap ? 1 : words);
+    d.destination(words);
   }
   form.address = take_address(d);
   form.first_source = d.op.space == Space::shared ? 1 : 2;

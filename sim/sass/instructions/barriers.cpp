@@ -1,5 +1,5 @@
 // Convergence barriers, synchronisation within a warp, and the barriers of a block.
-#include "sass/instructions/exchange.h"
+#include "sass/lanes.h"
 #include "sass/opcode_table.h"
 
 namespace warpsim::sass {
@@ -28,42 +28,47 @@ void restore_barrier(Warp& warp, const Op& op) {
   warp.paths.set_barrier(op.form<BarrierMoveForm>().barrier, read_lane(warp, op.sources[0], first_lane(warp.enabled)));
 }
 
-/// Lanes that name the same peers wait together, and go on apart from those that name others.
-void meet_by_peers(Warp& warp, const Row& peers) {
-  for (LaneMask rest = warp.enabled; rest != 0;) {
-    const LaneMask named = peers[first_lane(rest)];
-    const LaneMask group = rest & lanes_where([&](int lane) { return peers[lane] == named; });
-    if (group == warp.enabled && (named & warp.paths.alive & ~group) == 0) return;
-    warp.paths.meet(group, named);
-    rest &= ~group;
-  }
+/// Returns the enabled lanes that name the same peers as the first does. The others will repeat the instruction.
+LaneMask first_group(Warp& warp, const Op& op) {
+  const LaneMask named = read_lane(warp, op.sources[0], first_lane(warp.enabled));
+  const LaneMask group = warp.enabled & each_lane(warp, op, [named](u32 peers) { return peers == named; });
+  if (group != warp.enabled) warp.paths.divert(warp.enabled & ~group, &op);
+  return group;
+}
+
+template <void (Paths::*kWait)(LaneMask, LaneMask)>
+void wait_for_peers(Warp& warp, const Op& op, LaneMask group) {
+  const LaneMask peers = read_lane(warp, op.sources[0], first_lane(group));
+  if ((peers & warp.paths.alive & ~group) == 0) return;
+  (warp.paths.*kWait)(group, peers);
   warp.paths.settle();
 }
 
+void sync_exclusive(Warp& warp, const Op& op) { wait_for_peers<&Paths::meet>(warp, op, first_group(warp, op)); }
+
 void sync_warp(Warp& warp, const Op& op) {
   const LaneMask absent = warp.paths.alive & ~warp.enabled;
+  if (absent == 0) return;
   const LaneMask waiting = each_lane(warp, op, [absent](u32 peers) { return (peers & absent) != 0; });
-  if ((waiting & warp.enabled) != 0) meet_by_peers(warp, offered_by(warp, op.sources[0]));
+  if ((waiting & warp.enabled) != 0) sync_exclusive(warp, op);
 }
 
-void sync_exclusive(Warp& warp, const Op& op) { meet_by_peers(warp, offered_by(warp, op.sources[0])); }
-
-/// The next instruction exchanges values with peers that may run another copy of it, so each lane publishes its own.
+/// The peers may be at other copies of the same code. They run one copy together, and part again at its end.
 void begin_collective(Warp& warp, const Op& op) {
-  const Row peers = offered_by(warp, op.sources[0]);
-  const Op& exchange = *(&op + 1);
-  for (int word = 0; word < 2; ++word) {
-    write_lanes(warp.collective_values[word], offered_by(warp, exchange.sources[word]), warp.enabled);
-  }
-  write_lanes(warp.collective_peers, peers, warp.enabled);
-  warp.collective_lanes |= warp.enabled;
-  meet_by_peers(warp, peers);
+  const LaneMask group = first_group(warp, op);
+  for_each_lane(group, [&](int lane) { warp.collective_exits[lane] = op.form<u32>(); });
+  wait_for_peers<&Paths::gather>(warp, op, group);
 }
 
-/// Waits for the peers, which still need what these lanes published.
 void end_collective(Warp& warp, const Op&) {
-  warp.collective_lanes &= ~warp.enabled;
-  meet_by_peers(warp, warp.collective_peers);
+  const Row& exits = warp.collective_exits;
+  for (LaneMask rest = warp.enabled; rest != 0;) {
+    const u32 exit = exits[first_lane(rest)];
+    const LaneMask group = rest & lanes_where([&](int lane) { return exits[lane] == exit; });
+    warp.paths.divert(group, warp.program().entry() + exit);
+    rest &= ~group;
+  }
+  warp.paths.settle();
 }
 
 struct BlockBarrierForm {
@@ -130,7 +135,7 @@ void decode_warp_sync(Decoder& d) {
   } else {
     d.source(Type::word, Slot::b);
   }
-  if (mode == 1) d.take(Operand::Kind::label);
+  if (mode == 1) d.op.set_form(d.target());
   d.op.run = !mode ? vectorised<sync_warp>() : *mode == 0 ? sync_exclusive : begin_collective;
 }
 

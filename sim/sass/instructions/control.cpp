@@ -24,8 +24,8 @@ void branch(Warp& warp, const Op& op) {
   if (form.rule == BranchForm::Rule::any_lane) {
     taken = taken != 0 ? paths.active : 0;
   } else if (form.rule != BranchForm::Rule::each_lane) {
-    const bool diverged = (read_lane(warp, op.sources[1], 0) & paths.alive & ~warp.enabled) != 0;
-    if (diverged != (form.rule == BranchForm::Rule::diverged)) taken = 0;
+    const bool diverged = (read_lane(warp, op.sources[1], 0) & paths.alive & ~taken) != 0;
+    taken = diverged == (form.rule == BranchForm::Rule::diverged) ? paths.active : 0;
   }
   paths.branch(taken, &op + form.distance);
   if (form.distance <= 0 && taken != 0) warp.looped(op);
@@ -41,8 +41,10 @@ void jump(Warp& warp, const Op& op) {
     const auto index = warp.program().index_at(address);
     if (!index)
       warp.fault(op, first_lane(rest), fmt::format("jumped to {:#x}, where there is no instruction", address));
-    warp.paths.branch(together, warp.program().entry() + *index);
     rest &= ~together;
+    const Op* target = warp.program().entry() + *index;
+    if (rest == 0) return warp.paths.branch(together, target);
+    warp.paths.divert(together, target);
   }
 }
 
@@ -93,7 +95,11 @@ bool is_yield(const Op& op) { return op.run == yield || op.run == sleep; }
 void decode_branch(Decoder& d) {
   d.ignore({"U"});  // the compiler's promise that the lanes agree
   const auto rule = static_cast<BranchForm::Rule>(d.choose({"ANY", "DIV", "CONV"}).value_or(-1) + 1);
-  d.optional_predicate_source();
+  if (rule == BranchForm::Rule::diverged && !d.next_is_predicate()) {
+    d.guard_as_source();  // lanes whose guard is false count as absent, and branch with the rest
+  } else {
+    d.optional_predicate_source();
+  }
   if (rule > BranchForm::Rule::any_lane && d.next_is(Operand::Kind::uniform)) {
     d.source(Type::word, Slot::none);
   } else {

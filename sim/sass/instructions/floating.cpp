@@ -27,7 +27,12 @@ struct FloatForm {
   bool saturate;
 
   [[nodiscard]] float in(float value) const { return flushed(value, flush); }
-  [[nodiscard]] float out(float value) const { return pick(saturate, saturated(in(value)), in(value)); }
+  /// `twice` is the result computed at twice the scale, which shows if it is normal only thanks to rounding as a
+  /// subnormal. Such a result is flushed too.
+  [[nodiscard]] float out(float value, float twice = 1) const {
+    const float kept = pick(flush & (std::abs(twice) < 0x1p-125F), std::copysign(0.0F, value), in(value));
+    return pick(saturate, saturated(kept), kept);
+  }
 };
 
 void float_add_modified(Warp& warp, const Op& op) {
@@ -36,26 +41,47 @@ void float_add_modified(Warp& warp, const Op& op) {
 
 void float_multiply_modified(Warp& warp, const Op& op) {
   each_lane(warp, op, [f = op.form<FloatForm>()](float a, float b) {
-    return f.out(static_cast<float>(double{f.in(a)} * f.scale * f.in(b)));
+    const double product = double{f.in(a)} * f.scale * f.in(b);
+    return f.out(static_cast<float>(product), static_cast<float>(2 * product));
   });
 }
 
 void float_fused_modified(Warp& warp, const Op& op) {
   each_lane(warp, op, [f = op.form<FloatForm>()](float a, float b, float c) {
-    return f.out(std::fma(f.in(a), f.in(b), f.in(c)));
+    return f.out(std::fma(f.in(a), f.in(b), f.in(c)), std::fma(2 * f.in(a), f.in(b), 2 * f.in(c)));
   });
 }
 
+/// The signs of operands change here, since a NaN passes through with the sign that it had.
+struct DoubleForm {
+  RoundedForm rounded;
+  std::array<Change, 3> signs;
+
+  [[nodiscard]] auto operand(int which) const {
+    const BitChange change = bit_change(signs[which]);
+    return [keep = join_words(~0U, change.keep), flip = join_words(0, change.flip)](double value) {
+      return std::bit_cast<double>((std::bit_cast<u64>(value) & keep) ^ flip);
+    };
+  }
+};
+
 void double_add(Warp& warp, const Op& op) {
-  each_lane(warp, op, [](double a, double b) { return with_nan_of(a + b, b, a); });
+  const auto form = op.form<DoubleForm>();
+  each_lane(warp, op,
+            [x = form.operand(0), y = form.operand(1)](double a, double b) { return with_nan_of(x(a) + y(b), b, a); });
 }
 
 void double_multiply(Warp& warp, const Op& op) {
-  each_lane(warp, op, [](double a, double b) { return with_nan_of(a * b, b, a); });
+  const auto form = op.form<DoubleForm>();
+  each_lane(warp, op,
+            [x = form.operand(0), y = form.operand(1)](double a, double b) { return with_nan_of(x(a) * y(b), b, a); });
 }
 
 void double_fused(Warp& warp, const Op& op) {
-  each_lane(warp, op, [](double a, double b, double c) { return with_nan_of(std::fma(a, b, c), b, c, a); });
+  const auto form = op.form<DoubleForm>();
+  each_lane(warp, op, [x = form.operand(0), y = form.operand(1), z = form.operand(2)](double a, double b, double c) {
+    return with_nan_of(std::fma(x(a), y(b), z(c)), b, c, a);
+  });
 }
 
 struct FloatMinMaxForm {
@@ -123,20 +149,21 @@ void check_division(Warp& warp, const Op& op) {
                      }));
 }
 
-/// Takes the operands of an addition (0), a multiplication (1) or both (2), and returns which it is.
-int take_arithmetic_operands(Decoder& d, Type type) {
+/// Calls `take(slot)` for each source of an addition (0), a multiplication (1) or both (2), and returns which it is.
+template <class Take>
+int take_arithmetic_sources(Decoder& d, Take take) {
   const int kind = d.mnemonic().ends_with("ADD") ? 0 : d.mnemonic().ends_with("MUL") ? 1 : 2;
-  d.destination(type == Type::f64 ? 2 : 1);
-  d.source(type, Slot::a);
-  if (kind != 0) d.source(type, Slot::b);
-  if (kind != 1) d.source(type, Slot::c);
+  take(Slot::a);
+  if (kind != 0) take(Slot::b);
+  if (kind != 1) take(Slot::c);
   return kind;
 }
 
 }  // namespace
 
 void decode_float_arithmetic(Decoder& d) {
-  const int kind = take_arithmetic_operands(d, Type::f32);
+  d.destination();
+  const int kind = take_arithmetic_sources(d, [&](Slot slot) { d.source(Type::f32, slot); });
   const int power = kind == 1 ? d.choose({"D8", "D4", "D2", "M1", "M2", "M4", "M8"}).value_or(3) - 3 : 0;
   FloatForm form{{nullptr, take_rounding(d)}, std::ldexp(1.0F, power), d.has("FTZ"), d.has("SAT")};
   const std::array plain = {vectorised<float_add>(), vectorised<float_multiply>(), vectorised<float_fused>()};
@@ -148,7 +175,15 @@ void decode_float_arithmetic(Decoder& d) {
 
 void decode_double_arithmetic(Decoder& d) {
   const std::array handlers = {vectorised<double_add>(), vectorised<double_multiply>(), vectorised<double_fused>()};
-  set_rounded_handler(d.op, RoundedForm{handlers[take_arithmetic_operands(d, Type::f64)], take_rounding(d)});
+  DoubleForm form{};
+  auto* sign = form.signs.begin();
+  d.destination(2);
+  const int kind = take_arithmetic_sources(d, [&](Slot slot) {
+    *sign++ = d.take_sign_change();
+    d.source(Type::f64, slot);
+  });
+  form.rounded = {handlers[kind], take_rounding(d)};
+  set_rounded_handler(d.op, form);
 }
 
 void decode_float_min_max(Decoder& d) {

@@ -1,4 +1,6 @@
 // Pairs of halves and of bfloats.
+#include <cmath>
+
 #include "sass/instructions/comparison.h"
 #include "sass/instructions/number_formats.h"
 #include "sass/opcode_table.h"
@@ -69,7 +71,10 @@ template <class Pairs>
 void fused_pairs(Warp& warp, const Op& op) {
   each_lane(warp, op, [form = op.form<PairForm>()](u32 a, u32 b, u32 c) {
     const auto half = [&](int which) {
-      return form.flushed_half(Pairs::narrow(fused_half<Pairs>(form, a, b, c, which)));
+      const auto sum = fused_half<Pairs>(form, a, b, c, which);
+      // What would round to a subnormal if the exponent had no lower limit.
+      const bool tiny = form.flush & (std::abs(sum) < 0x1.ffep-15F);
+      return Pairs::narrow(sum) & ~(mask_if(tiny) & 0x7fff);
     };
     return half(0) | half(1) << 16;
   });

@@ -1,6 +1,6 @@
 // Loads and stores.
 #include "sass/instructions/addressing.h"
-#include "sass/instructions/exchange.h"
+#include "sass/instructions/transpose.h"
 #include "sass/opcode_table.h"
 
 namespace warpsim::sass {
@@ -102,39 +102,54 @@ struct Load {
   }
 };
 
-void scatter(const Access& access, u32 width, const Row* rows) {
-  std::byte* base = access.base;
-  if (width == 1) {
-    for_each_lane(access.lanes, [&](int lane) { std::memcpy(base + access.offsets[lane], &rows[0][lane], 1); });
-  } else if (width == 2) {
-    for_each_lane(access.lanes, [&](int lane) { std::memcpy(base + access.offsets[lane], &rows[0][lane], 2); });
+constexpr int last_lane(LaneMask lanes) { return kWarpSize - 1 - std::countl_zero(lanes); }
+
+/// Stores go from the last lane to the first, since the first wins where several write one place.
+template <int kBytes>
+void scatter_row(std::byte* base, const Row& offsets, LaneMask lanes, const Row& values) {
+  if (lanes == kAllLanes) {
+    WARPSIM_LANE_LOOP(i) std::memcpy(base + offsets[kWarpSize - 1 - i], &values[kWarpSize - 1 - i], kBytes);
+    return;
   }
+  for (; lanes != 0; lanes ^= lane_bit(last_lane(lanes))) {
+    std::memcpy(base + offsets[last_lane(lanes)], &values[last_lane(lanes)], kBytes);
+  }
+}
+
+void scatter(const Access& access, u32 width, const Row* rows) {
+  if (width == 1) return scatter_row<1>(access.base, access.offsets, access.lanes, rows[0]);
+  if (width == 2) return scatter_row<2>(access.base, access.offsets, access.lanes, rows[0]);
   const bool contiguous = is_strided(access, sizeof(u32));
-  for (u32 word = 0; word < width / 4; ++word, base += access.word_stride) {
+  for (u32 word = 0; word < width / 4; ++word) {
+    std::byte* base = access.base + word * access.word_stride;
     if (contiguous) {
       std::memcpy(base + access.offsets[0], &rows[word], sizeof(Row));
     } else {
-      visit_lanes(access.lanes, [&](int lane) { std::memcpy(base + access.offsets[lane], &rows[word][lane], 4); });
+      scatter_row<4>(base, access.offsets, access.lanes, rows[word]);
     }
   }
 }
 
 /// Lays the data out lane after lane, and hands over each run of neighbouring lanes as one piece.
 void store_global(PendingWrites& pending, const Access& access, u32 width, const Row* rows) {
-  if (width == 4 && is_strided(access, width)) return pending.store(access.base + access.offsets[0], rows, sizeof(Row));
-  std::array<std::byte, kMostWords * sizeof(Row)> data;
-  Access packed{.base = data.data(), .lanes = kAllLanes, .word_stride = sizeof(u32)};
-  WARPSIM_LANE_LOOP(lane) packed.offsets[lane] = lane * width;
-  scatter(packed, width, rows);
+  std::array<std::byte, kMostWords * sizeof(Row)> interleaved;
+  const auto* data = reinterpret_cast<const std::byte*>(rows);
+  if (width != sizeof(u32)) {
+    Access packed{.base = interleaved.data(), .lanes = kAllLanes, .word_stride = sizeof(u32)};
+    WARPSIM_LANE_LOOP(lane) packed.offsets[lane] = lane * width;
+    scatter(packed, width, rows);
+    data = interleaved.data();
+  }
+  if (is_strided(access, width)) return pending.store(access.base + access.offsets[0], data, kWarpSize * width);
   for (LaneMask rest = access.lanes; rest != 0;) {
-    const int first = first_lane(rest);
-    int end = first;
-    while (rest != 0 && first_lane(rest) == end &&
-           access.offsets[end] == access.offsets[first] + (end - first) * width) {
-      rest &= rest - 1;
-      ++end;
+    const int last = last_lane(rest);
+    int first = last;
+    while (first > 0 && (rest & lane_bit(first - 1)) != 0 &&
+           access.offsets[first - 1] + width == access.offsets[first]) {
+      --first;
     }
-    pending.store(access.base + access.offsets[first], &data[first * width], (end - first) * width);
+    pending.store(access.base + access.offsets[first], data + first * width, (last + 1 - first) * width);
+    rest &= lane_bit(first) - 1;
   }
 }
 

@@ -19,7 +19,7 @@ Dim3 block_index(const Warp& warp) { return warp.grid().request.grid.unflatten(w
 
 u64 read_clock(const Warp& warp) {
   ++warp.sm->changes;
-  return warp.now;
+  return warp.sm->now;
 }
 
 u64 read_timer(const Warp& warp) {
@@ -39,6 +39,7 @@ constexpr auto kWarpRegisters = std::to_array<WarpRegister>({
     {"SR_LMEMHIOFF", [](const Warp&) -> u64 { return 0; }},
     {"SR_VIRTUALSMID", [](const Warp& warp) -> u64 { return warp.block->sm_id; }, true},
     {"SR_VIRTID", [](const Warp& warp) -> u64 { return warp.block->sm_id << 20 | warp.slot << 8; }, true},
+    {"SR_VIRTCFG", [](const Warp& warp) -> u64 { return warp.grid().warp_slots << 8; }, true},
     {"SR_CLOCKLO", read_clock, true},
     {"SR_CLOCKHI", [](const Warp& warp) { return read_clock(warp) >> 32; }, true},
     {"SR_GLOBALTIMERLO", read_timer, true},

@@ -1,18 +1,8 @@
-// What instructions that work across lanes share.
 #pragma once
 
 #include "sass/lanes.h"
 
 namespace warpsim::sass {
-
-/// A source's value in every lane. A predicate gives 0 or 1.
-inline Row offered_by(const Warp& warp, Source source) {
-  Row values;
-  if (source.kind != Source::Kind::predicate) return read_row(warp, source, values);
-  const LaneMask lanes = warp.predicate(source);
-  WARPSIM_LANE_LOOP(lane) values[lane] = (lanes & kLaneBits[lane]) != 0;
-  return values;
-}
 
 /// Transposes an 8 x 8 matrix of 16-bit elements, of which each lane holds two neighbours in a row.
 inline Row transposed(const Row& matrix) {
