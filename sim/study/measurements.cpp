@@ -26,27 +26,25 @@ class TableLayout {
   TableLayout(CsvCells headings, char delimiter) : headings_(std::move(headings)), delimiter_(delimiter) {
     for (std::size_t column = 0; column < headings_.size(); ++column) {
       if (auto name = recognise_metric(headings_[column])) metrics_.emplace_back(column, std::move(*name));
-      columns_.emplace(canonical_name(headings_[column]), column);
+      columns_.emplace(heading_key(headings_[column]), column);
     }
   }
 
   [[nodiscard]] char delimiter() const { return delimiter_; }
   [[nodiscard]] const CsvCells& headings() const { return headings_; }
   [[nodiscard]] const auto& metrics() const { return metrics_; }
-  [[nodiscard]] bool is_details() const {
-    return columns_.contains("metric_name") && columns_.contains("metric_value");
-  }
+  [[nodiscard]] bool is_details() const { return columns_.contains("metricname") && columns_.contains("metricvalue"); }
   [[nodiscard]] bool is_header(bool needs_names) const {
     const bool named = std::ranges::any_of(kNameColumns, [&](const char* name) { return columns_.contains(name); });
     const bool timed = std::ranges::any_of(metrics_, [](const auto& entry) { return is_time(*entry.second.metric); });
-    return is_details() || columns_.contains("kernel_name") || (timed && (named || !needs_names));
+    return is_details() || columns_.contains("kernelname") || (timed && (named || !needs_names));
   }
 
   /// Empty if the row stops short of it.
   static std::string_view at(const CsvCells& row, std::size_t column) {
     return column < row.size() ? std::string_view(row[column]) : std::string_view();
   }
-  /// From the first of these columns that the table has.
+  /// From the first of these columns, named by `heading_key`, that the table has.
   [[nodiscard]] std::string_view cell(const CsvCells& row, std::initializer_list<const char*> names) const {
     for (const char* name : names) {
       if (const auto found = columns_.find(name); found != columns_.end()) return at(row, found->second);
@@ -56,8 +54,8 @@ class TableLayout {
   [[nodiscard]] std::string_view kernel_name(const CsvCells& row) const { return cell(row, kNameColumns); }
 
  private:
-  static constexpr std::initializer_list<const char*> kNameColumns = {"kernel_name", "kernel", "demangled_name",
-                                                                      "function_name", "name"};
+  static constexpr std::initializer_list<const char*> kNameColumns = {"kernelname", "kernel", "demangledname",
+                                                                      "functionname", "name"};
   CsvCells headings_;
   char delimiter_;
   std::map<std::string, std::size_t, std::less<>> columns_;
@@ -95,6 +93,15 @@ std::optional<Dim3> shape_in(std::string_view cell, const Location& where) {
   }
   sizes.resize(3, 1);
   return Dim3{sizes[0], sizes[1], sizes[2]};
+}
+
+/// Whether a row is blank, a footnote or a spreadsheet's total.
+bool is_remark(const CsvCells& row) {
+  const auto filled = std::ranges::count_if(row, [](const std::string& cell) { return !cell.empty(); });
+  const std::string first = heading_key(row.front());
+  const bool is_sentence = row.front().find(' ') != std::string::npos && row.front().find('(') == std::string::npos;
+  return filled == 0 || (filled == 1 && is_sentence && row.front().find_first_of("0123456789") != 0) ||
+         first == "total" || first == "grandtotal";
 }
 
 class MeasurementParser {
@@ -145,13 +152,15 @@ class MeasurementParser {
         throw InputError(where_, "measurement format " + in_quotes(format) + " is not known", "use a newer warpsim");
       }
     }
-    if (line.starts_with('#') || line.starts_with("\"#") || line.starts_with("==")) return true;
+    if (line.starts_with('#') || line.starts_with("\"#") || line.starts_with("==") || line.starts_with("```"))
+      return true;
     // Exports that were joined end to end each bring a header, which starts like the first.
     const bool could_be_header = !layout_ || line.substr(0, 4) == header_start_;
     if (auto layout = could_be_header ? header_in(line, needs_names_) : std::nullopt) {
       layout_ = std::move(layout);
       header_start_ = line.substr(0, 4);
       units_.clear();
+      first_launch_ = launches_.size();
       launch_of_id_.clear();
       return true;
     }
@@ -174,11 +183,7 @@ class MeasurementParser {
       throw InputError(where_, fmt::format("this row has {} cells, but the header has {}", row->size(), columns),
                        "put quotes around names and numbers that contain the delimiter");
     }
-    // A lone cell in a wider table is a footnote, unless it is all that is left of a launch.
-    const auto cells = std::ranges::count_if(*row, filled);
-    const bool footnote =
-        cells == 1 && columns > 2 && filled(row->front()) && row->front().find(' ') != std::string::npos;
-    if (cells > 0 && !footnote) layout_->is_details() ? take_details(*row) : take_columns(*row);
+    if (!is_remark(*row)) layout_->is_details() ? take_details(*row) : take_columns(*row);
     const std::string_view taken = before.substr(0, before.size() - text.size() - 1);
     where_.line += static_cast<int>(std::ranges::count(taken, '\n'));
   }
@@ -186,8 +191,8 @@ class MeasurementParser {
   std::size_t add_launch(const CsvCells& row) {
     launches_.push_back({.name = std::string(layout_->kernel_name(row)),
                          .test_case = std::string(layout_->cell(row, {"case"})),
-                         .grid = shape_in(layout_->cell(row, {"grid_size", "grid"}), where_),
-                         .block = shape_in(layout_->cell(row, {"block_size", "block"}), where_),
+                         .grid = shape_in(layout_->cell(row, {"gridsize", "grid"}), where_),
+                         .block = shape_in(layout_->cell(row, {"blocksize", "block"}), where_),
                          .line = where_.line});
     return launches_.size() - 1;
   }
@@ -199,12 +204,13 @@ class MeasurementParser {
   }
 
   void take_details(const CsvCells& row) {
-    const auto id = fmt::format("{} {} {}", layout_->cell(row, {"id"}), layout_->cell(row, {"process_id"}),
+    if (layout_->cell(row, {"metricname"}).empty()) return;  // The profiler's advice.
+    const auto id = fmt::format("{} {} {}", layout_->cell(row, {"id"}), layout_->cell(row, {"processid"}),
                                 layout_->kernel_name(row));
     const auto [entry, is_new] = launch_of_id_.try_emplace(id);
     if (is_new) entry->second = add_launch(row);
-    if (auto name = recognise_metric(layout_->cell(row, {"metric_name"}))) {
-      add_reading(entry->second, *name, layout_->cell(row, {"metric_unit"}), layout_->cell(row, {"metric_value"}));
+    if (auto name = recognise_metric(layout_->cell(row, {"metricname"}))) {
+      add_reading(entry->second, *name, layout_->cell(row, {"metricunit"}), layout_->cell(row, {"metricvalue"}));
     }
   }
 
@@ -212,7 +218,8 @@ class MeasurementParser {
     const auto has_digit = [&](const auto& entry) {
       return TableLayout::at(row, entry.first).find_first_of("0123456789") != std::string_view::npos;
     };
-    if (units_.empty() && layout_->kernel_name(row).empty() && std::ranges::none_of(layout_->metrics(), has_digit)) {
+    if (layout_->kernel_name(row).empty() && launches_.size() == first_launch_ &&
+        std::ranges::none_of(layout_->metrics(), has_digit)) {
       units_ = row;
       return;
     }
@@ -246,6 +253,7 @@ class MeasurementParser {
   std::optional<TableLayout> layout_;
   std::string header_start_;
   CsvCells units_;
+  std::size_t first_launch_ = 0;  ///< Of the present table.
   std::map<std::string, std::size_t> launch_of_id_;
   std::vector<LaunchRecord> launches_;
   std::vector<Reading> readings_;

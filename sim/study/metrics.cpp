@@ -19,7 +19,7 @@ std::vector<Metric> make_metric_table() {
       {"ns", "Time", time, {"gpu__time_duration.sum", "Duration", "gpu__time_duration.avg"}},
       {"active_cycles", "Active cycles", count, {"sm__cycles_active.max"}},
       {"empty_kernel_cycles", "Cycles of an empty kernel", count, {}},
-      {"registers", "Registers per thread", count, {"launch__registers_per_thread", "Registers Per Thread"}, 1},
+      {"registers", "Registers per thread", count, {"launch__registers_per_thread", "Registers Per Thread"}},
       {"shared_carveout", "Shared-memory carve-out", bytes, {"launch__shared_mem_config_size", "Shared Memory Configuration Size"}, 32000},
       {"warp_instructions", "Warp instructions", count, {"smsp__inst_executed.sum", "Executed Instructions", "sm__inst_executed.sum", "inst_executed"}},
       {"thread_instructions", "Thread instructions", count, {"smsp__thread_inst_executed.sum"}},
@@ -52,12 +52,12 @@ std::optional<MetricName> metric_named(std::string_view name) {
     std::map<std::string, MetricName> names;
     for (const Metric& metric : comparable_metrics()) {
       int rank = 0;
-      names[metric.field] = {&metric, rank};
-      for (const std::string& alias : metric.aliases) names[canonical_name(alias)] = {&metric, ++rank};
+      names[heading_key(metric.field)] = {&metric, rank};
+      for (const std::string& alias : metric.aliases) names[heading_key(alias)] = {&metric, ++rank};
     }
     return names;
   }();
-  const auto found = by_name.find(canonical_name(trim(name)));
+  const auto found = by_name.find(heading_key(name));
   return found == by_name.end() ? std::nullopt : std::optional(found->second);
 }
 
@@ -105,6 +105,12 @@ const std::vector<Metric>& comparable_metrics() {
   return table;
 }
 
+std::string heading_key(std::string_view heading) {
+  std::string key = to_lower(heading);
+  std::erase_if(key, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  return key;
+}
+
 std::optional<MetricName> recognise_metric(std::string_view name) {
   const auto open = name.find_first_of("[(");
   if (open == std::string_view::npos) return metric_named(name);
@@ -117,7 +123,7 @@ std::optional<MetricName> recognise_metric(std::string_view name) {
 }
 
 double unit_scale(const Metric& metric, std::string_view unit, const Location& where) {
-  if (unit.empty()) return 1;
+  if (unit.empty() || unit == "-") return 1;
   const auto scale = scale_of_kind(metric.kind, to_lower(unit));
   if (!scale) {
     throw InputError(where, in_quotes(unit) + " is not a unit of " + metric.field, "export with --print-units base");

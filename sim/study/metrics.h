@@ -25,6 +25,9 @@ struct Metric {
 /// In the order in which a comparison shows them.
 const std::vector<Metric>& comparable_metrics();
 
+/// The form in which headings are compared: their letters and digits, in lower case.
+std::string heading_key(std::string_view heading);
+
 struct MetricName {
   const Metric* metric = nullptr;
   int rank = 0;      ///< Where a file has several names for one metric, the lowest rank wins.

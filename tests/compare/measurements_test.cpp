@@ -65,9 +65,10 @@ TEST(Measurements, ReadsValidationFiles) {
 
 TEST(Measurements, ReadsWhatSpreadsheetsSave) {
   for (const char* text : {
-           "Timings, cycles\n\nKERNEL;Cycles;Duration [us];\nadd;12.345;6,5;\n;;;\nMeasured last week\n",
+           "Timings, cycles\n\nKERNEL;Cycles;Duration [us];\nadd;12.345;6,5;\n;;;\nTotal;12.345;6,5\nMeasured last "
+           "week\n",
            "sep=;\nkernel;cycles;ns\nadd;12 345;6\u202f500,0\n",
-           "Kernel Name\tElapsed Cycles\tDuration (ms)\nadd\t12,345\t0.0065\n",
+           "Kernel Name\tElapsed\u00a0Cycles\tDuration (ms)\nadd\t12,345\t0.0065\n",
            "name, cycles, ns\n\"add\", \"12,345\", 6.5E+03",
            "\"ID\",\"Kernel "
            "Name\",\"gpc__cycles_elapsed.max\",\"gpu__time_duration.sum\"\n\"\",\"\",\"Kcycle\",\"usecond\"\n"

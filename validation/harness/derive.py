@@ -40,7 +40,6 @@ def _limits(results: Results) -> Iterator[Figure]:
         "sm.registers": "registers",
         "sm.max_registers_per_block": "registers_per_block",
         "shared.size": "shared",
-        "shared.max_per_block": "shared_per_block",
         "shared.reserved_per_block": "reserved_shared",
         "l2.size": "l2",
         "dram.size": "memory",

@@ -1,0 +1,75 @@
+"""characterise.py, validate.py and `warpsim compare`, run as a user runs them."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness.derive import figures
+from harness.micro import Results
+from harness.suite import MEASURED, Measurements
+from harness.tools import REPOSITORY, VALIDATION
+from harness.traces import trace_of
+
+WARPSIM = os.environ["WARPSIM"]
+UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
+
+
+def call(*words: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(words, capture_output=True, text=True, check=False)
+
+
+def resolved(device: str | Path) -> dict[str, float]:
+    """The device's numbers, by dotted key."""
+    numbers, path = {}, []
+    for indent, key, value, unit in re.findall(
+        r"^( *)(\w+):(?: ([\d.]+) ?(\w*))?", call(WARPSIM, "devices", device).stdout, re.MULTILINE
+    ):
+        path[len(indent) // 2 :] = [key]
+        if value:
+            numbers[".".join(path)] = float(value) * UNITS.get(unit, 1)
+    return numbers
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="warpsim é ")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def test_the_h100_preset_is_what_its_microbenchmarks_give(self) -> None:
+        raw, device = MEASURED / "h100" / "micro.txt", self.folder / "card.yaml"
+        self.assertEqual(call(sys.executable, VALIDATION / "characterise.py", device, "--from", raw).returncode, 0)
+        derived, preset = resolved(device), resolved("h100")
+        for key, _, _ in figures(Results(raw)):
+            with self.subTest(key):
+                self.assertAlmostEqual(derived[key], preset[key], delta=0.1 * preset[key])
+
+    def test_every_trace_has_a_measured_kernel(self) -> None:
+        rows = Measurements.read(MEASURED / "h100" / "studies.csv").rows
+        self.assertEqual({trace_of(row["case"])[0] for row in rows}, set((REPOSITORY / "traces").glob("*.yaml")))
+
+    def test_validation_fails_on_a_wrong_device(self) -> None:
+        command = [sys.executable, VALIDATION / "validate.py", "--warpsim", WARPSIM, "--output", self.folder]
+        command += ["--binaries", self.folder, "--set", "published", "--device", "8800gtx", "--match", "version=7"]
+        wrong = call(*command, "--override", "dram.bandwidth=10GB/s")
+        self.assertEqual(wrong.returncode, 1)
+        self.assertIn("FAIL published on 8800gtx", wrong.stdout)
+        self.assertEqual(call(*command, "--match", "no such case").returncode, 2)
+
+    def test_compare_exits_by_its_tolerance(self) -> None:
+        report, measured = self.folder / "report.json", self.folder / "ncu.csv"
+        call(WARPSIM, "run", REPOSITORY / "traces" / "half-warps.yaml", "--json", report)
+        cycles = json.loads(report.read_text())["kernels"][0]["cycles"]
+        measured.write_text(f"Kernel Name;Elapsed Cycles\r\nhalf_warps(int);{2 * cycles}\r\n", encoding="utf-16")
+        compare = (WARPSIM, "compare", report, measured)
+        self.assertEqual(json.loads(call(*compare, "--json", "-").stdout)["worst_error_pct"], -50)
+        self.assertEqual(call(*compare, "--max-error", "51%").returncode, 0)
+        self.assertEqual(call(*compare, "--max-error", "49", "--html", self.folder / "gaps.html").returncode, 1)
+        self.assertIn("50.0% faster", (self.folder / "gaps.html").read_text())
+        self.assertEqual(call(WARPSIM, "compare", measured, report).returncode, 2)
+        self.assertEqual(call(*compare, "--html", report).returncode, 2)
