@@ -54,11 +54,12 @@ dram:
   stripe: 256                           # [TR]
   fetch: 32                             # 64 bits x a burst of 4 [GS]
   banks: 8                              # [GS]
-  row: 4 KiB                            # two chips of 2 KiB; estimate
+  row: 1 KiB                            # fitted to the transposes of [TR]
   row_cycle: 43.75 ns                   # 35 clocks at 800 MHz [GS]
   activate_interval: 10 ns              # 8 clocks at 800 MHz [GS]
-  turnaround: 20 ns                     # estimate
-  write_batch: 8                        # fitted to the plain copy of [TR]
+  write_recovery: 5 ns                  # fitted to the transposes of [TR]
+  write_batch: 32                       # estimate
+  turnaround: 80 ns                     # fitted to the plain copy of [TR]
 launch:
   overhead: 4 us                        # estimate
   block_interval: 8                     # estimate
