@@ -45,7 +45,8 @@ int run_workload(const Arguments& arguments) {
   std::optional<Recorder> recorder;
   if (const auto file = read_output_path(arguments, "record")) recorder.emplace(*file, result.device);
   try {
-    run_launches(*load_workload(path, result.device, overrides), options, recorder ? &*recorder : nullptr, result);
+    const auto workload = load_workload(path, result.device, overrides, options.threads);
+    run_launches(*workload, options, recorder ? &*recorder : nullptr, result);
   } catch (const Unsupported& refusal) {
     add_unstarted(result, path, Status::unsupported, refusal.what());
   } catch (const InputError& error) {

@@ -16,7 +16,7 @@ namespace warpsim {
 bool is_accel_sim_trace(const std::filesystem::path& path);
 /// Each kernel's file is read, and checked in full, when its launch comes up. Throws InputError or Unsupported.
 std::unique_ptr<Workload> open_accel_sim_trace(const std::filesystem::path& path,
-                                               const WorkloadOverrides& overrides = {});
+                                               const WorkloadOverrides& overrides = {}, int threads = 1);
 
 /// Every file that opening it would read.
 std::vector<std::filesystem::path> accel_sim_files(const std::filesystem::path& path);

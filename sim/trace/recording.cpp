@@ -7,6 +7,7 @@
 #include <bit>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "device/load.h"
 #include "support/files.h"
@@ -71,6 +72,15 @@ void transfer(Archive& archive, std::span<RegisterRange> ranges) {
   }
 }
 
+/// As the bits of one number, so that a flag added at the end is false in older files and needs no new version.
+template <class Archive>
+void transfer_flags(Archive& archive, std::initializer_list<bool*> flags) {
+  std::uint64_t bits = 0;
+  for (const auto* flag = flags.end(); flag != flags.begin();) bits = bits << 1 | (**--flag ? 1 : 0);
+  archive.number(bits);
+  for (bool* flag : flags) *flag = (std::exchange(bits, bits >> 1) & 1) != 0;
+}
+
 template <class Archive>
 void transfer(Archive& archive, ControlBits& control) {
   archive.number(control.stall, 15);
@@ -93,11 +103,9 @@ void transfer(Archive& archive, Instruction& instruction) {
   archive.number(instruction.space, static_cast<int>(Space::generic));
   archive.number(instruction.width, 16);
   archive.number(instruction.matrices, 4);
-  for (bool* flag :
-       {&instruction.bypasses_l1, &instruction.combines_lanes, &instruction.block_scope, &instruction.writes_global,
-        &instruction.awaits_copies, &instruction.floating_point, &instruction.reconverges}) {
-    archive.number(*flag);
-  }
+  transfer_flags(archive, {&instruction.bypasses_l1, &instruction.combines_lanes, &instruction.block_scope,
+                           &instruction.writes_global, &instruction.awaits_copies, &instruction.floating_point,
+                           &instruction.reconverges});
   transfer(archive, instruction.control);
   transfer(archive, instruction.slots);
   archive.number(instruction.constant_operand);

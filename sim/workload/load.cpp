@@ -9,9 +9,9 @@
 namespace warpsim {
 
 std::unique_ptr<Workload> load_workload(const std::filesystem::path& path, const Device& device,
-                                        const WorkloadOverrides& overrides) {
+                                        const WorkloadOverrides& overrides, int threads) {
   if (is_recording(path)) return open_recording(path, device, overrides);
-  if (is_accel_sim_trace(path)) return open_accel_sim_trace(path, overrides);
+  if (is_accel_sim_trace(path)) return open_accel_sim_trace(path, overrides, threads);
   const std::filesystem::path extension = path.extension();
   if (extension == ".cu" || extension == ".ptx" || extension == ".cubin") {
     throw InputError({path.string()}, "is code, which does not say how to launch it",

@@ -9,8 +9,9 @@
 namespace warpsim {
 
 /// Opens a YAML trace, a YAML launch of CUDA code, a recording or an Accel-Sim trace, for one run on `device`.
+/// `threads` share the reading of a long text trace.
 /// Safe to call from several threads at once. Throws InputError or Unsupported.
 std::unique_ptr<Workload> load_workload(const std::filesystem::path& path, const Device& device,
-                                        const WorkloadOverrides& overrides = {});
+                                        const WorkloadOverrides& overrides = {}, int threads = 1);
 
 }  // namespace warpsim

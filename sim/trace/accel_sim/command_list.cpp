@@ -104,8 +104,8 @@ std::vector<ListedLaunch> read_command_list(const fs::path& path) {
 
 class AccelSimWorkload final : public Workload {
  public:
-  AccelSimWorkload(std::vector<ListedLaunch> launches, WorkloadOverrides overrides)
-      : launches_(std::move(launches)), overrides_(std::move(overrides)) {}
+  AccelSimWorkload(std::vector<ListedLaunch> launches, WorkloadOverrides overrides, int threads)
+      : launches_(std::move(launches)), overrides_(std::move(overrides)), threads_(threads) {}
 
   std::unique_ptr<Kernel> next() override {
     if (next_ == launches_.size()) return nullptr;
@@ -113,7 +113,7 @@ class AccelSimWorkload final : public Workload {
     if (listed.file.extension() == ".tracez") {
       throw Unsupported(listed.file.string() + ": warpsim reads text traces, not the binary .tracez container");
     }
-    std::shared_ptr<stored::StoredLaunch> launch = accel_sim::read_kernel_file(listed.file, overrides_);
+    std::shared_ptr<stored::StoredLaunch> launch = accel_sim::read_kernel_file(listed.file, overrides_, threads_);
     launch->launch.host_writes = std::move(listed.host_writes);
     return stored::replay(std::move(launch));
   }
@@ -121,6 +121,7 @@ class AccelSimWorkload final : public Workload {
  private:
   std::vector<ListedLaunch> launches_;
   WorkloadOverrides overrides_;
+  int threads_;
   std::size_t next_ = 0;
 };
 
@@ -140,13 +141,13 @@ std::vector<fs::path> accel_sim_files(const fs::path& path) {
   return files;
 }
 
-std::unique_ptr<Workload> open_accel_sim_trace(const fs::path& path, const WorkloadOverrides& overrides) {
+std::unique_ptr<Workload> open_accel_sim_trace(const fs::path& path, const WorkloadOverrides& overrides, int threads) {
   std::error_code ignored;
   const bool folder = fs::is_directory(path, ignored);
   return std::make_unique<AccelSimWorkload>(!folder && is_kernel_file(path)
                                                 ? std::vector<ListedLaunch>{{path}}
                                                 : read_command_list(folder ? find_command_list(path) : path),
-                                            overrides);
+                                            overrides, threads);
 }
 
 }  // namespace warpsim

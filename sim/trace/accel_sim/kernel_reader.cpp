@@ -3,246 +3,107 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <future>
 
 #include "support/number_text.h"
 #include "support/text.h"
-#include "trace/accel_sim/step_parser.h"
+#include "trace/accel_sim/body.h"
 
 namespace warpsim::accel_sim {
 namespace {
 
-constexpr const char* kIfTruncated = "if the file was cut short, copy or record it again";
+/// Less is not worth a thread.
+constexpr std::uint64_t kLeastPartBytes = std::uint64_t{1} << 20;
+constexpr std::uint64_t kMostParts = 16;
 
-/// What grouped and raw bodies share.
-class BodyReader {
+class KernelFile {
  public:
-  BodyReader(LineSource& lines, const TraceHeader& header, StepParser& parser, stored::WarpStore& store)
-      : lines_(lines), header_(header), parser_(parser), store_(store), warps_(header.launch.warps_per_block()) {}
-
- protected:
-  /// Null at the end of the file.
-  const char* next_filled_line() {
-    const char* line = nullptr;
-    while ((line = lines_.line()) != nullptr && Cursor(line).at_end()) lines_.next_from(line);
-    return line;
+  KernelFile(const std::filesystem::path& path, const WorkloadOverrides& overrides)
+      : path_(path), lines_(path), header_(read_trace_header(lines_)) {
+    stored_->launch = header_.launch;
+    stored::apply_overrides(overrides, stored_->launch);
   }
 
-  [[noreturn]] void fail(const std::string& cause, const std::string& fix = {}) const {
-    throw InputError(lines_.where(), cause, fix);
+  /// How many threads can share the reading.
+  std::uint64_t most_parts() {
+    std::error_code error;
+    const std::uint64_t bytes = std::filesystem::file_size(path_, error);
+    if (error || lines_.is_compressed() || !is_grouped()) return 1;
+    return std::clamp<std::uint64_t>(bytes / kLeastPartBytes, 1, kMostParts);
   }
 
-  [[nodiscard]] int checked_warp(std::uint64_t warp) const {
-    if (warp < static_cast<std::uint64_t>(warps_)) return static_cast<int>(warp);
-    fail(fmt::format("there is no warp {} in a block of {}", warp, counted(header_.launch.block.count(), "thread")));
-  }
-
-  LineSource& lines_;
-  const TraceHeader& header_;
-  StepParser& parser_;
-  stored::WarpStore& store_;
-  int warps_;
-  Step step_;
-};
-
-/// Blocks take their numbers from their order in the file.
-class GroupedReader : BodyReader {
- public:
-  using BodyReader::BodyReader;
-
-  void read() {
-    stored::BlockWriter writer(store_, warps_);
-    for (std::uint64_t block = 0; next_filled_line() != nullptr; ++block) {
-      if (block == header_.launch.grid.count()) fail("there is more after the last block of the header's grid");
-      if (!accept("#BEGIN_TB")) fail(fmt::format("expected #BEGIN_TB, but found {}", in_quotes(lines_.text())));
-      read_block(writer);
-      writer.finish(block);
+  std::shared_ptr<stored::StoredLaunch> read() {
+    try {
+      if (is_grouped()) {
+        read_grouped_body(lines_, header_, table_, stored_->warps, 0);
+      } else {
+        read_raw_body(lines_, header_, table_, stored_->warps);
+      }
+    } catch (const BadField& bad) {
+      const std::string found = bad.found.empty() ? "the end of the line" : in_quotes(bad.found);
+      throw InputError(lines_.where(), fmt::format("expected {}, but found {}", bad.expected, found),
+                       "check the line against the header's tracer version and 'enable lineinfo'");
+    } catch (const Unsupported& refusal) {
+      throw Unsupported(fmt::format("{}:{}: {}", path_.string(), lines_.where().line, refusal.what()));
     }
+    if (const auto missing = stored_->warps.finish(header_.launch.grid.count())) {
+      throw InputError({path_.string()},
+                       fmt::format("block {} of the header's {} is missing, or goes on after its end", *missing,
+                                   grouped_digits(header_.launch.grid.count())),
+                       kIfTruncated);
+    }
+    table_.finish(*stored_);
+    return stored_;
+  }
+
+  /// Null if anything is wrong: a part does not know its line numbers, so it takes `read` to say what.
+  std::shared_ptr<stored::StoredLaunch> read_in_parts(std::uint64_t parts) try {
+    const std::uint64_t bytes = std::filesystem::file_size(path_);
+    std::vector<std::future<void>> readers;
+    for (std::uint64_t part = 1, start = lines_.offset(); part <= parts; ++part) {
+      const std::uint64_t end = part == parts ? bytes : next_block_start(std::max(start, bytes / parts * part), bytes);
+      readers.push_back(std::async(std::launch::async, [this, part, start, end] {
+        LineSource lines(path_, start, end);
+        read_grouped_body(lines, header_, table_, stored_->warps, part * stored::kMaxStoredBlocks);
+      }));
+      start = end;
+    }
+    for (std::future<void>& reader : readers) reader.get();
+    stored_->warps.finish_and_renumber();
+    if (stored_->warps.block_count() != header_.launch.grid.count()) return nullptr;
+    table_.finish(*stored_);
+    return stored_;
+  } catch (...) {
+    return nullptr;
   }
 
  private:
-  /// Passes over the current line if it starts so.
-  bool accept(std::string_view start) {
-    const char* line = next_filled_line();
-    if (line == nullptr) fail("the file ends inside a block", kIfTruncated);
-    if (!Cursor(line).skip(start)) return false;
-    lines_.next_from(line);
-    return true;
-  }
+  bool is_grouped() { return lines_.line() != nullptr && lines_.text() == "#BEGIN_TB"; }
 
-  /// The number in a line "KEY = N". It stays the current line.
-  std::uint64_t read_setting(std::string_view key, const char* what) {
-    const char* line = next_filled_line();
-    if (line == nullptr) fail("the file ends inside a block", kIfTruncated);
-    Cursor cursor(line);
-    if (!cursor.skip(key) || !cursor.skip("=")) {
-      fail(fmt::format("expected '{} = N', but found {}", key, in_quotes(lines_.text())),
-           "check that each 'insts' is the number of lines that follow it");
+  [[nodiscard]] std::uint64_t next_block_start(std::uint64_t from, std::uint64_t file_end) const {
+    LineSource lines(path_, from);
+    for (const char* line = nullptr; (line = lines.line()) != nullptr; lines.next_from(line)) {
+      if (*line == '#' && lines.text() == "#BEGIN_TB") return lines.offset();
     }
-    return cursor.decimal(what);
+    return file_end;
   }
 
-  void read_block(stored::BlockWriter& writer) {
-    while (accept("thread block") || accept("cluster")) continue;
-    seen_.assign(warps_, false);
-    while (!accept("#END_TB")) {
-      const int warp = checked_warp(read_setting("warp", "a warp number"));
-      if (seen_[warp]) fail(fmt::format("warp {} appears twice in one block", warp));
-      seen_[warp] = true;
-      lines_.next_from(lines_.line());
-      const std::uint64_t count = read_setting("insts", "an instruction count");
-      lines_.next_from(lines_.line());
-      read_warp(writer, warp, count);
-    }
-    const auto missing = std::find(seen_.begin(), seen_.end(), false);
-    if (missing != seen_.end()) fail(fmt::format("the block that ends above has no warp {}", missing - seen_.begin()));
-  }
-
-  void read_warp(stored::BlockWriter& writer, int warp, std::uint64_t count) {
-    const int ignored_ids = header_.version < 3 ? 4 : 0;
-    for (std::uint64_t done = 0; done < count; ++done) {
-      const char* line = next_filled_line();
-      if (line == nullptr || *line == '#' || *line == 'w') {
-        fail(fmt::format("warp {} ends after {} of its {}", warp, done, counted(count, "instruction")), kIfTruncated);
-      }
-      Cursor cursor(line);
-      for (int id = 0; id < ignored_ids; ++id) cursor.decimal("a block or warp number, as this tracer version has");
-      const Instruction& instruction = parser_.parse(cursor, step_).instruction;
-      writer.add(warp, instruction.index, instruction, step_);
-      lines_.next_from(cursor.position());
-    }
-  }
-
-  std::vector<bool> seen_;
-};
-
-/// Lines of all warps are interleaved. Only the blocks that were on the GPU together are held open.
-class RawReader : BodyReader {
- public:
-  using BodyReader::BodyReader;
-
-  void read() {
-    const char* line = next_filled_line();
-    const int hardware_ids = line != nullptr && has_hardware_ids(line) ? 2 : 0;
-    for (std::uint64_t count = 1; line != nullptr; line = next_filled_line(), ++count) {
-      Cursor cursor(line);
-      OpenBlock& block = open_block(cursor);
-      const int warp = checked_warp(cursor.decimal("a warp number"));
-      for (int id = 0; id < hardware_ids; ++id) cursor.decimal("an SM or warp slot");
-      add(block, warp, parser_.parse(cursor, step_));
-      lines_.next_from(cursor.position());
-      if (count % kLinesPerSweep == 0) close_ended_blocks();
-    }
-    for (auto& [index, block] : open_) {
-      if (!std::ranges::all_of(block.warps, &OpenWarp::exited)) {
-        throw InputError({header_.launch.where.file}, fmt::format("a warp of block {} never reaches EXIT", index),
-                         kIfTruncated);
-      }
-      block.writer.finish(index);
-    }
-  }
-
- private:
-  static constexpr std::uint64_t kLinesPerSweep = 1 << 15;
-  /// Several times what any GPU holds.
-  static constexpr std::size_t kMaxOpenWarps = 1 << 17;
-
-  struct OpenWarp {
-    LaneMask running = 0;
-    bool exited = false;   ///< Its latest line is an EXIT.
-    bool in_copy = false;  ///< Between the two lines of an asynchronous copy.
-  };
-  struct OpenBlock {
-    OpenBlock(stored::WarpStore& store, int count) : writer(store, count), warps(count) {}
-
-    stored::BlockWriter writer;
-    std::vector<OpenWarp> warps;
-    bool touched = true;  ///< Since the last sweep.
-  };
-
-  /// A capture option adds the SM and the warp slot, and nothing in the header says so. They move the mask along.
-  [[nodiscard]] bool has_hardware_ids(const char* line) const {
-    Cursor cursor(line);
-    for (int field = 0; field < (header_.has_line_numbers ? 6 : 5) && !cursor.at_end(); ++field) cursor.word("");
-    if (cursor.peek().size() == 8) return false;
-    for (int field = 0; field < 2 && !cursor.at_end(); ++field) cursor.word("");
-    return cursor.peek().size() == 8;
-  }
-
-  OpenBlock& open_block(Cursor& cursor) {
-    const Dim3& grid = header_.launch.grid;
-    const std::uint64_t x = cursor.decimal("#BEGIN_TB, or a block's coordinates");
-    const std::uint64_t y = cursor.decimal("a block's y coordinate");
-    const std::uint64_t z = cursor.decimal("a block's z coordinate");
-    if (x >= grid.x || y >= grid.y || z >= grid.z) fail(fmt::format("block {},{},{} is outside the grid", x, y, z));
-    if (open_.size() * warps_ > kMaxOpenWarps) {
-      close_ended_blocks();
-      close_ended_blocks();
-      if (open_.size() * warps_ > kMaxOpenWarps * 3 / 4) {
-        fail("more warps are under way at once than any GPU holds", "group the trace by block first");
-      }
-    }
-    OpenBlock& block = open_.try_emplace(x + grid.x * (y + grid.y * z), store_, warps_).first->second;
-    block.touched = true;
-    return block;
-  }
-
-  void add(OpenBlock& block, int index, const TracedInstruction& traced) {
-    OpenWarp& warp = block.warps[index];
-    if (traced.instruction.operation == Operation::async_copy) {
-      warp.in_copy = !warp.in_copy;
-      if (warp.in_copy) return;  // the shared addresses; the global ones follow
-    }
-    warp.running = traced.exits ? warp.running & ~step_.enabled : warp.running | step_.enabled;
-    warp.exited = traced.exits;
-    block.writer.add(index, traced.instruction.index, traced.instruction, step_);
-  }
-
-  void close_ended_blocks() {
-    for (auto entry = open_.begin(); entry != open_.end();) {
-      OpenBlock& block = entry->second;
-      const bool ended = !std::exchange(block.touched, false) && std::ranges::all_of(block.warps, [](const auto& warp) {
-        return warp.exited && warp.running == 0;
-      });
-      if (ended) block.writer.finish(entry->first);
-      entry = ended ? open_.erase(entry) : std::next(entry);
-    }
-  }
-
-  std::unordered_map<std::uint64_t, OpenBlock> open_;
+  std::filesystem::path path_;
+  LineSource lines_;
+  TraceHeader header_;
+  InstructionTable table_;
+  std::shared_ptr<stored::StoredLaunch> stored_ = std::make_shared<stored::StoredLaunch>();
 };
 
 }  // namespace
 
 std::shared_ptr<stored::StoredLaunch> read_kernel_file(const std::filesystem::path& path,
-                                                       const WorkloadOverrides& overrides) {
-  LineSource lines(path);
-  const TraceHeader header = read_trace_header(lines);
-  auto stored = std::make_shared<stored::StoredLaunch>();
-  stored->launch = header.launch;
-  stored::apply_overrides(overrides, stored->launch);
-  StepParser parser(header);
-  try {
-    if (lines.line() != nullptr && lines.text() == "#BEGIN_TB") {
-      GroupedReader(lines, header, parser, stored->warps).read();
-    } else {
-      RawReader(lines, header, parser, stored->warps).read();
-    }
-  } catch (const BadField& bad) {
-    const std::string found = bad.found.empty() ? "the end of the line" : in_quotes(bad.found);
-    throw InputError(lines.where(), fmt::format("expected {}, but found {}", bad.expected, found),
-                     "check the line against the header's tracer version and 'enable lineinfo'");
-  } catch (const Unsupported& refusal) {
-    throw Unsupported(fmt::format("{}:{}: {}", path.string(), lines.where().line, refusal.what()));
-  }
-  if (const auto missing = stored->warps.finish(header.launch.grid.count())) {
-    throw InputError({path.string()},
-                     fmt::format("block {} of the header's {} is missing, or goes on after its end", *missing,
-                                 grouped_digits(header.launch.grid.count())),
-                     kIfTruncated);
-  }
-  parser.finish(*stored);
-  return stored;
+                                                       const WorkloadOverrides& overrides, int threads) {
+  KernelFile file(path, overrides);
+  const std::uint64_t parts = std::min<std::uint64_t>(threads, file.most_parts());
+  if (parts <= 1) return file.read();
+  auto launch = file.read_in_parts(parts);
+  return launch ? launch : KernelFile(path, overrides).read();
 }
 
 }  // namespace warpsim::accel_sim

@@ -7,8 +7,9 @@
 
 namespace warpsim::accel_sim {
 
-/// Reads one kernel's file, grouped or raw, in a single pass. Throws InputError or Unsupported.
+/// Reads one kernel's file in a single pass, on several threads if it is plain and grouped. Throws InputError or
+/// Unsupported.
 std::shared_ptr<stored::StoredLaunch> read_kernel_file(const std::filesystem::path& path,
-                                                       const WorkloadOverrides& overrides);
+                                                       const WorkloadOverrides& overrides, int threads);
 
 }  // namespace warpsim::accel_sim

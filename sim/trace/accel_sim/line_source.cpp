@@ -58,11 +58,19 @@ class LineSource::Decompressor {
   bool ended_ = false;
 };
 
-LineSource::LineSource(const std::filesystem::path& path)
-    : name_(path.string()), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+LineSource::LineSource(const std::filesystem::path& path, std::uint64_t start, std::uint64_t end)
+    : name_(path.string()), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), file_position_(start), file_end_(end) {
   if (file_.get() < 0) throw InputError({name_}, "cannot be read: " + std::generic_category().message(errno));
   buffer_.resize(kLineBufferBytes + 1 + kSlack);
   at_ = whole_lines_end_ = end_ = buffer_.data();
+  if (start == 0) {
+    recognise_encoding();
+  } else {
+    lseek(file_.get(), static_cast<off_t>(start), SEEK_SET);
+  }
+}
+
+void LineSource::recognise_encoding() {
   std::array<char, 6> magic{};
   const std::string_view start(magic.data(), std::max<ssize_t>(pread(file_.get(), magic.data(), magic.size(), 0), 0));
   if (start.starts_with("\xfd"
@@ -80,8 +88,9 @@ LineSource::LineSource(const std::filesystem::path& path)
 LineSource::~LineSource() = default;
 
 std::size_t LineSource::read_plain(char* into, std::size_t most) {
-  const ssize_t count = read(file_.get(), into, most);
+  const ssize_t count = read(file_.get(), into, std::min<std::uint64_t>(most, file_end_ - file_position_));
   if (count < 0) throw InputError({name_}, "cannot be read: " + std::generic_category().message(errno));
+  file_position_ += count;
   return count;
 }
 

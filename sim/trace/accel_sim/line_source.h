@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <filesystem>
 #include <memory>
@@ -17,7 +18,8 @@ class LineSource {
   /// This many bytes can be read past the end of any line, so that parsers can compare whole words.
   static constexpr std::size_t kSlack = 512;
 
-  explicit LineSource(const std::filesystem::path& path);
+  /// Of a plain file, optionally only the bytes from `start` up to `end`. Lines count from there.
+  explicit LineSource(const std::filesystem::path& path, std::uint64_t start = 0, std::uint64_t end = UINT64_MAX);
   ~LineSource();
 
   /// The start of the current line, which ends in '\n'. Null at the end of the file.
@@ -33,15 +35,21 @@ class LineSource {
   /// The current line, without the white space around it.
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] Location where() const;
+  [[nodiscard]] bool is_compressed() const { return xz_ != nullptr; }
+  /// Of the current line, in a plain file.
+  [[nodiscard]] std::uint64_t offset() const { return file_position_ - (end_ - at_); }
 
  private:
   class Decompressor;
 
+  void recognise_encoding();
   bool refill();
   std::size_t read_plain(char* into, std::size_t most);
 
   std::string name_;
   FileDescriptor file_;
+  std::uint64_t file_position_;
+  std::uint64_t file_end_;
   std::unique_ptr<Decompressor> xz_;
   std::vector<char> buffer_;
   const char* at_ = nullptr;

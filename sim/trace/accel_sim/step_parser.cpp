@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "support/number_text.h"
-#include "support/text.h"
-
 namespace warpsim::accel_sim {
 namespace {
 
@@ -47,9 +44,7 @@ void read_bulk_copy(Cursor& cursor, Step& step) {
   step.addresses[0] = step.amount > 0 ? cursor.hex(kAnAddress) : 0;
 }
 
-}  // namespace
-
-LaneMask StepParser::read_mask(Cursor& cursor) {
+LaneMask read_mask(Cursor& cursor) {
   constexpr const char* kWhat = "a mask of 8 hexadecimal digits";
   const Cursor before = cursor;
   const std::uint64_t mask = cursor.hex(kWhat);
@@ -57,26 +52,42 @@ LaneMask StepParser::read_mask(Cursor& cursor) {
   return static_cast<LaneMask>(mask);
 }
 
-// Functions that a kernel calls all count their pc from 0, so a pc alone does not name an instruction.
-const StepParser::Known& StepParser::look_up(Cursor& cursor, std::uint32_t pc, std::uint32_t line) {
+/// What the cursor has passed over since `start`, which later lines will be compared with.
+std::string_view text_since(const char* start, const Cursor& cursor) {
+  const char* end = cursor.position();
+  while (static_cast<unsigned char>(end[-1]) <= ' ') --end;
+  const std::string_view text(start, end - start);
+  if (text.size() >= LineSource::kSlack) throw BadField{"an instruction of under 512 characters", text};
+  return text;
+}
+
+}  // namespace
+
+StepParser::Seen& StepParser::identify(Cursor& cursor) {
+  const char* start = cursor.position();
+  const auto line = static_cast<std::uint32_t>(header_.has_line_numbers ? cursor.decimal("a source line") : 0);
+  const auto pc = static_cast<std::uint32_t>(cursor.hex("a hexadecimal pc"));
+  const LaneMask mask = read_mask(cursor);
+  Seen& seen = look_up(cursor, pc, line);
+  seen.mask = mask;
+  seen.text = text_since(start, cursor);
+  return seen;
+}
+
+StepParser::Seen& StepParser::look_up(Cursor& cursor, std::uint32_t pc, std::uint32_t line) {
+  constexpr int kMostAtOnePlace = 16;
+  const std::uint64_t place = std::uint64_t{line} << 32 | pc;
+  const auto [first, end] = by_place_.equal_range(place);
+  int count = 0;
+  for (auto candidate = first; candidate != end; ++candidate, ++count) {
+    if (cursor.skip(candidate->second.fields)) return candidate->second;
+  }
   const char* start = cursor.position();
   TracedInstruction traced = read_traced_instruction(cursor);
-  const std::string_view fields = trim({start, static_cast<std::size_t>(cursor.position() - start)});
-  if (fields.size() >= LineSource::kSlack) throw BadField{"an instruction of under 512 characters", fields};
-  const std::uint64_t hash = std::hash<std::string_view>()(fields) ^ mix_bits(std::uint64_t{line} << 32 | pc);
-  for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
-    const Known& known = *entry->second;
-    if (known.pc == pc && known.line == line && known.fields == fields) return known;
-  }
-  if (known_.size() == stored::kMaxInstructions) {
-    throw Unsupported("a traced kernel can have at most " + counted(stored::kMaxInstructions, "distinct instruction"));
-  }
-  traced.instruction.index = known_.size();
-  traced.instruction.pc = traced.source.pc = pc;
-  traced.source.line = static_cast<int>(line & 0x7fffffffU);
-  known_.push_back({std::string(fields), pc, line, std::move(traced)});
-  by_hash_.emplace(hash, &known_.back());
-  return known_.back();
+  Seen& seen = (count < kMostAtOnePlace ? by_place_.emplace(place, Seen()) : first)->second;
+  seen.fields = text_since(start, cursor);
+  seen.entry = &table_.add(pc, line, seen.fields, std::move(traced));
+  return seen;
 }
 
 void StepParser::read_access(Cursor& cursor, const Instruction& instruction, Step& step) {
@@ -102,31 +113,8 @@ void StepParser::place_in_windows(const Instruction& instruction, Step& step) {
     }
     const Address in_window = space == Space::local ? in_local : in_shared;
     address = in_window < kWindowBytes ? in_window : address % kWindowBytes;
-    if (space != Space::local) continue;
-    local_start_ = std::min(local_start_, address);
-    local_end_ = std::max(local_end_, address + instruction.width);
+    if (space == Space::local) local_.cover({address, address + instruction.width});
   }
-}
-
-void StepParser::finish(stored::StoredLaunch& launch) {
-  // The model keeps this many entries for each resident warp.
-  int& registers = launch.launch.scoreboard_registers = 1;
-  for (Known& known : known_) {
-    const auto cover = [&](const RegisterRange& range) {
-      if (range.count > 0) registers = std::max(registers, range.first + range.count);
-    };
-    std::ranges::for_each(known.traced.instruction.writes, cover);
-    std::ranges::for_each(known.traced.instruction.reads, cover);
-    launch.instructions.push_back(known.traced.instruction);
-    launch.sources.push_back(std::move(known.traced.source));
-    const char* note = known.traced.note;
-    if (note != nullptr && std::ranges::find(launch.notes, note) == launch.notes.end()) launch.notes.emplace_back(note);
-  }
-  // A stack grows down from the top of its window, so only the part that was touched is given to each thread.
-  if (local_end_ == 0) return;
-  constexpr Address kWidestAccess = 16;
-  launch.local_origin = local_start_ / kWidestAccess * kWidestAccess;
-  launch.launch.local_bytes = static_cast<std::int64_t>(round_up(local_end_ - launch.local_origin, kWidestAccess));
 }
 
 }  // namespace warpsim::accel_sim

@@ -13,9 +13,19 @@ static_assert(kMaxChunkBytes < 1 << kChunkSizeBits);
 
 }  // namespace
 
-std::optional<std::uint64_t> WarpStore::finish(std::uint64_t expected) {
+void WarpStore::sort() {
   const auto by_block = [](const Entry& a, const Entry& b) { return a.block < b.block; };
   if (!std::is_sorted(blocks_.begin(), blocks_.end(), by_block)) std::sort(blocks_.begin(), blocks_.end(), by_block);
+}
+
+void WarpStore::finish_and_renumber() {
+  sort();
+  std::uint64_t block = 0;
+  for (Entry& entry : blocks_) entry.block = block++;
+}
+
+std::optional<std::uint64_t> WarpStore::finish(std::uint64_t expected) {
+  sort();
   std::uint64_t block = 0;
   for (const Entry& entry : blocks_) {
     if (entry.block != block) return std::min(entry.block, block);

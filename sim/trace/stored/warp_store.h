@@ -22,6 +22,8 @@ class WarpStore {
   [[nodiscard]] std::uint64_t block_count() const { return blocks_.size(); }
   /// Ends writing. Returns the first block below `expected` that was not written exactly once.
   std::optional<std::uint64_t> finish(std::uint64_t expected);
+  /// Ends writing, and closes the gaps between the blocks' numbers.
+  void finish_and_renumber();
 
  private:
   friend class BlockWriter;
@@ -33,6 +35,8 @@ class WarpStore {
     std::uint64_t offset;
     std::uint64_t bytes;
   };
+
+  void sort();
 
   std::mutex writing_;
   SpillStore bytes_;

@@ -183,6 +183,25 @@ TEST_F(AccelSim, GroupsALongRawTraceAndKeepsTheGlobalHalfOfEachCopy) {
   EXPECT_THAT(error(text.substr(0, text.rfind('\n', text.size() - 2))), HasSubstr("never reaches EXIT"));
 }
 
+TEST_F(AccelSim, SeveralThreadsReadTheSameBlocksAndReportTheSameMistake) {
+  constexpr int kBlocks = 30'000;
+  std::string text = trace_header("5", kBlocks);
+  for (int block = 0; block < kBlocks; ++block) {
+    text += one_warp_block(fmt::format("{:03x}0 ffffffff 1 R4 LDG.E 1 R2 4 1 {:#x} 4 0\n1000 ffffffff 0 EXIT 0 0 0\n",
+                                       (kBlocks - 1 - block) / 1000, 128 * block));
+  }
+  workload = open_accel_sim_trace(folder.write("k.traceg", text), {}, 3);
+  const auto kernel = workload->next();
+  for (int block = 0; block < kBlocks; block += 97) {
+    const IssuedStep load = steps_of(*kernel, block).front();
+    ASSERT_EQ(load.step.addresses[0], 128U * block);
+    ASSERT_EQ(load.instruction.index, (kBlocks - 1U - block) / 1000);
+  }
+  text[text.rfind("R4")] = 'X';
+  EXPECT_THAT(input_error([&] { open_accel_sim_trace(folder.write("k.traceg", text), {}, 3)->next(); }),
+              HasSubstr(fmt::format(":{}: expected a register", 10 + 7 * kBlocks - 2)));
+}
+
 TEST_F(AccelSim, FollowsTheCommandList) {
   const std::string text = trace_header() + one_warp_block("0000 ffffffff 0 EXIT 0 0\n");
   folder.write("kernel-1-ctx_0x5.traceg.xz", xz_compressed(text));
