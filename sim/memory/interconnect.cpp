@@ -6,10 +6,18 @@ namespace {
 /// Replies are remembered for this many requests after their slot is reused: more than one instruction makes.
 constexpr int kRememberedReplies = 2 * Transactions::kCapacity;
 
+int requests_per_transaction(const Device& device) {
+  return kBlockBytes / std::min<int>(device.l1.size > 0 ? device.l1.line : kBlockBytes,
+                                     device.l2.size > 0 ? device.l2.line : kBlockBytes);
+}
+
 }  // namespace
 
-ReplyQueue::ReplyQueue(int slots)
-    : times_(2 * kRememberedReplies), mask_(static_cast<Sequence>(times_.size()) - 1), slots_(slots) {}
+ReplyQueue::ReplyQueue(int slots, int burst)
+    : times_(2 * kRememberedReplies),
+      mask_(static_cast<Sequence>(times_.size()) - 1),
+      slots_(slots > 0 ? std::max(slots, burst) : 0),
+      burst_(burst) {}
 
 ReplyQueue::Sequence ReplyQueue::add(Cycle departure) {
   const Sequence needed = std::max(sent_ - answered_, std::min(sent_, slots_)) + kRememberedReplies;
@@ -29,8 +37,8 @@ Interconnect::Interconnect(const Device& device, const AddressMap& map, int miss
     : map_(map),
       counters_(counters),
       outboxes_(outboxes),
-      reads_(miss_slots),
-      writes_(device.interconnect.writes_in_flight),
+      reads_(miss_slots, requests_per_transaction(device)),
+      writes_(device.interconnect.writes_in_flight, requests_per_transaction(device)),
       piece_bytes_(device.l2.size > 0 ? device.l2.line : kBlockBytes),
       request_ticks_(duration_ticks(device.interconnect.request_cycles)),
       write_ticks_(duration_ticks(kSectorBytes / device.interconnect.write_bandwidth)),

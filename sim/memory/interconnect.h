@@ -20,13 +20,17 @@ class ReplyQueue {
  public:
   using Sequence = std::int64_t;
 
-  /// `slots` 0: any number.
-  explicit ReplyQueue(int slots);
+  /// `slots` 0: any number. `burst`: the most requests that one transaction becomes, where cache lines are short.
+  ReplyQueue(int slots, int burst);
 
-  /// When the next request has a slot: kNever if that depends on a reply that the memory side has yet to work out.
+  /// When the next burst has its slots: kNever if that depends on a reply that the memory side has yet to work out.
   [[nodiscard]] Cycle slot_free_at() const {
-    if (slots_ == 0 || sent_ < slots_) return 0;
-    return sent_ - slots_ < answered_ ? times_[(sent_ - slots_) & mask_] : kNever;
+    Cycle free_at = 0;
+    if (slots_ == 0) return free_at;
+    for (Sequence holder = std::max<Sequence>(sent_ - slots_, 0); holder < sent_ - slots_ + burst_; ++holder) {
+      free_at = std::max(free_at, holder < answered_ ? times_[holder & mask_] : kNever);
+    }
+    return free_at;
   }
   Sequence add(Cycle departure);
   /// Records a reply and returns the request's departure. Replies of one window may come in any order.
@@ -58,6 +62,7 @@ class ReplyQueue {
   std::vector<Cycle> times_;  ///< A ring. An entry holds the departure until the reply replaces it.
   Sequence mask_;
   Sequence slots_;
+  Sequence burst_;
   Sequence sent_ = 0;
   Sequence answered_ = 0;
   Cycle latest_ = 0;
