@@ -20,7 +20,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # the stand-in CUDA runtime is a shared
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_subdirectory(sim)
-if(WARPSIM_BUILD_PROGRAM AND EXISTS ${PROJECT_SOURCE_DIR}/validation/CMakeLists.txt)
+if(WARPSIM_BUILD_PROGRAM)
   add_subdirectory(validation)
 endif()
 if(WARPSIM_BUILD_TESTS)

@@ -40,14 +40,19 @@ has_cuda_tool() {
   has "$1" || [ -x "${CUDA_HOME:-${CUDA_PATH:-/usr/local/cuda}}/bin/$1" ]
 }
 
-# Some toolkits come without the disassembler. warpsim also looks for it under build/lib/warpsim/cuda.
+# Some toolkits come without the disassembler, which is a single file.
 install_nvdisasm() {
-  local prefix=$PWD/build/lib/warpsim/cuda manager
-  if ! has_cuda_tool nvcc || has_cuda_tool nvdisasm || [ -x "$prefix/bin/nvdisasm" ]; then return; fi
+  if ! has_cuda_tool nvcc || has_cuda_tool nvdisasm; then return; fi
+  local manager scratch
   for manager in micromamba mamba conda; do
     has "$manager" || continue
-    say "Installing nvdisasm from conda-forge"
-    "$manager" create -q -y -p "$prefix" --override-channels -c conda-forge 'cuda-nvdisasm=13.0' >/dev/null && return
+    say "Installing nvdisasm from conda-forge in /usr/local/bin"
+    scratch=$(mktemp -d)
+    if "$manager" create -q -y -p "$scratch/env" --override-channels -c conda-forge cuda-nvdisasm=13.0 >/dev/null; then
+      as_root install "$scratch/env/bin/nvdisasm" /usr/local/bin/ || true
+    fi
+    rm -rf "$scratch"
+    if has nvdisasm; then return; fi
   done
   say "CUDA input needs nvdisasm, which is missing; 'build/bin/warpsim doctor' says how to get it"
 }

@@ -132,9 +132,7 @@ std::optional<fs::path> find_tool(const Tool& tool) {
   if (const auto nvcc = find_program(kNvcc.name)) {
     if (auto found = find_program(fs::canonical(*nvcc).replace_filename(tool.name))) return found;
   }
-  if (auto found = find_program(fs::path("/usr/local/cuda/bin") / tool.name)) return found;
-  std::error_code ignored;  // quickstart.sh installs a missing tool beside the program
-  return find_program(fs::canonical("/proc/self/exe", ignored).parent_path() / "../lib/warpsim/cuda/bin" / tool.name);
+  return find_program(fs::path("/usr/local/cuda/bin") / tool.name);
 }
 
 std::string how_to_get(const Tool& tool) {

@@ -14,9 +14,6 @@
 #include "support/quantity.h"
 #include "support/text.h"
 
-// The installed CMake package defines this in programs that link it, which may live anywhere.
-extern "C" [[gnu::weak]] const char warpsim_package_data_dir[];
-
 namespace warpsim {
 namespace {
 
@@ -60,7 +57,6 @@ std::vector<fs::path> data_roots() {
   constexpr int kDeepestInstall = 4;  // PREFIX/lib/ARCHITECTURE/warpsim/LIBRARY
   std::vector<fs::path> roots;
   if (const char* chosen = std::getenv("WARPSIM_DATA")) roots.emplace_back(chosen);
-  if (const char* package = warpsim_package_data_dir; package != nullptr) roots.emplace_back(package);
   for (fs::path folder : own_binaries()) {
     for (int up = 0; up < kDeepestInstall && folder.has_relative_path(); ++up) {
       folder = folder.parent_path();

@@ -71,7 +71,7 @@ class Warpsim:
         def instructions() -> int:
             return sum(kernel["warp_instructions"] for kernel in json.loads(report.read_text())["kernels"])
 
-        words = [self.program, command, "--device", "h100", "--json", report, *arguments]
+        words: list[Argument] = [self.program, command, "--device", "h100", "--json", report, *arguments]
         runs = [run_process(words, self.folder, instructions) for _ in range(repeats or self.repeats)]
         return sorted(runs, key=lambda run: run.wall_s)[len(runs) // 2]
 
