@@ -109,7 +109,10 @@ std::optional<CacheKey> with_contents(CacheKey key, std::string_view files) {
 
 std::vector<std::string> compiler_options(Product product, int architecture, const std::vector<std::string>& defines) {
   std::vector<std::string> options = {"-O3", "-lineinfo", fmt::format("-arch=sm_{}", architecture)};
-  options.emplace_back(product == Product::cubin ? "-cubin" : "-cudart=static");
+  if (product == Product::cubin) options.emplace_back("-cubin");
+#if !defined(__x86_64__)
+  options.emplace_back("-cudart=shared");  // only on x86-64 can the stand-in take over a static runtime
+#endif
   for (const std::string& define : defines) options.push_back("-D" + define);
   return options;
 }

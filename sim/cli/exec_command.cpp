@@ -45,7 +45,7 @@ int exec_exit_status(const runtime::ExecOutcome& outcome) {
   const bool crashed = outcome.program.signal != 0 && status == Status::interrupted && !interrupt_flag();
   if (!crashed) return status == Status::finished ? outcome.program.code : exit_status(status);
   const auto kept = static_cast<std::int64_t>(outcome.result.kernels.size());
-  say(fmt::format("the program {}; the reports hold the {} timed before that", outcome.program.describe(),
+  say(fmt::format("the program {}; what was timed before that is kept ({})", outcome.program.describe(),
                   counted(kept, "kernel")));
   return kExitKilledBase + outcome.program.signal;
 }

@@ -25,9 +25,26 @@ struct Components {
   std::uint64_t count;
   std::byte* data;
 
+  /// `value(i)` is a std::uint64_t, which wraps in a narrower integer, or a double.
   template <class Value>
   void generate(Value value) const {
-    for (std::uint64_t i = 0; i < count; ++i) store_number(value(i), type, data + i * type.bytes);
+    if (type.bytes == 4 && type.is_real()) return generate_as<float>(value);
+    if (type.bytes == 4) return generate_as<std::uint32_t>(value);
+    convert(value);
+  }
+
+  /// The same for any Number that fits, but several times slower.
+  template <class Value>
+  void convert(Value value) const {
+    for (std::uint64_t i = 0; i < count; ++i) store_number(static_cast<Number>(value(i)), type, data + i * type.bytes);
+  }
+
+  template <class T, class Value>
+  void generate_as(Value value) const {
+    for (std::uint64_t i = 0; i < count; ++i) {
+      const auto element = static_cast<T>(value(i));
+      std::memcpy(data + i * sizeof(T), &element, sizeof(T));
+    }
   }
 };
 
@@ -36,8 +53,7 @@ void fill_random(const Components& components, const std::string& name) {
   std::uint64_t seed = 0;
   for (const char letter : name) seed = mix_bits(seed + static_cast<unsigned char>(letter));
   if (!components.type.is_real()) {
-    return components.generate(
-        [&](std::uint64_t i) { return static_cast<Number>(mix_bits(seed + i) % components.count); });
+    return components.generate([&](std::uint64_t i) { return mix_bits(seed + i) % components.count; });
   }
   const int precision = components.type.bytes == 2 ? 11 : (components.type.bytes == 4 ? 24 : 53);
   const double unit = std::ldexp(1.0, -precision);
@@ -55,7 +71,7 @@ void fill_from_npy(const Components& components, const YamlNode& fill, std::stri
     std::memcpy(components.data, file.data.data(), file.data.size());
     return;
   }
-  components.generate([&](std::uint64_t i) {
+  components.convert([&](std::uint64_t i) {
     const Number value = file.at(i);
     if (!fits(value, components.type)) {
       fill.fail(fmt::format("element {} of {} is {}, which the array's type cannot hold", i, fill.text(),
@@ -104,10 +120,10 @@ void fill_array(const ArrayDeclaration& array, const LaunchHeader& header, std::
   }
   const NumberType type = number_type(array.type);
   const Components components{type, static_cast<std::uint64_t>(array.bytes() / type.bytes), target};
-  if (kind == "iota") return components.generate([](std::uint64_t i) { return static_cast<Number>(i); });
+  if (kind == "iota") return components.generate([](std::uint64_t i) { return i; });
   if (kind == "random") return fill_random(components, array.name);
   if (const auto bytes = read_fill_file(array)) return fill_from_npy(components, *array.fill, *bytes);
-  components.generate([value = constant_fill(*array.fill, header, type)](std::uint64_t) { return value; });
+  components.convert([value = constant_fill(*array.fill, header, type)](std::uint64_t) { return value; });
 }
 
 }  // namespace warpsim

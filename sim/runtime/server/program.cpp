@@ -30,12 +30,31 @@ constexpr DriverClient kDriverClients[] = {
     {"cusolver", "cuSOLVER"},     {"cusparse", "cuSPARSE"}, {"nccl", "NCCL"},   {"nppi", "NPP"},
     {"cu", "the CUDA driver API"}};
 
-const DriverClient* client_with(std::string_view function) {
-  const auto* found = std::ranges::find_if(kDriverClients, [&](const DriverClient& client) {
-    return function.starts_with(client.prefix) && function.size() > client.prefix.size() &&
-           std::isupper(static_cast<unsigned char>(function[client.prefix.size()])) != 0;
-  });
-  return found == std::end(kDriverClients) ? nullptr : found;
+void refuse_driver_client(const std::string& program, std::string_view function) {
+  for (const auto& [prefix, name] : kDriverClients) {
+    const bool belongs = function.starts_with(prefix) && function.size() > prefix.size() &&
+                         std::isupper(static_cast<unsigned char>(function[prefix.size()])) != 0;
+    if (!belongs) continue;
+    throw Unsupported(
+        fmt::format("{}: it calls {} ({}), which needs a real driver; warpsim stands in for the CUDA runtime alone, so "
+                    "build a version that uses your own kernels, CUB or Thrust instead",
+                    program, name, function));
+  }
+}
+
+std::string compile_program(const std::string& source, const Device& device) {
+  try {
+    return binary::compile_cuda(source, binary::Product::program, binary::architecture_for(device.compute_capability));
+  } catch (const InputError& error) {
+    // Linking the library that the linker misses would not help.
+    constexpr std::string_view kUndefined = "undefined reference to ";
+    const std::string_view complaint = error.what();
+    if (const std::size_t at = complaint.find(kUndefined); at != std::string_view::npos) {
+      const std::string_view function = complaint.substr(at + kUndefined.size() + 1);
+      refuse_driver_client(source, function.substr(0, function.find('\'')));
+    }
+    throw;
+  }
 }
 
 std::string prepended(const std::string& first, const char* variable) {
@@ -66,8 +85,7 @@ Program::Program(std::vector<std::string> arguments, const Device& device)
     if (!find_program(name_)) explain_missing_program(name_);
     return;
   }
-  const std::string bytes =
-      binary::compile_cuda(name_, binary::Product::program, binary::architecture_for(device.compute_capability));
+  const std::string bytes = compile_program(name_, device);
   arguments_[0] = scratch_.emplace() / fs::path(name_).stem();
   write_file_atomically(arguments_[0], bytes);
   fs::permissions(arguments_[0], fs::perms::owner_all);
@@ -77,14 +95,7 @@ void Program::check_linkage() const {
   const auto linkage = binary::read_linkage(find_program(arguments_[0]).value_or(arguments_[0]));
   if (!linkage) return;
   const auto refuse = [&](const std::string& reason) { throw Unsupported(name_ + ": " + reason); };
-  for (const std::string& function : linkage->imports) {
-    if (const DriverClient* client = client_with(function)) {
-      refuse(
-          fmt::format("it calls {} ({}), which needs a real driver; warpsim stands in for the CUDA runtime alone, so "
-                      "build a version that uses your own kernels, CUB or Thrust instead",
-                      client->name, function));
-    }
-  }
+  for (const std::string& function : linkage->imports) refuse_driver_client(name_, function);
   const auto runtime = std::ranges::find_if(
       linkage->libraries, [](const std::string& library) { return library.starts_with("libcudart.so"); });
   if (runtime != linkage->libraries.end()) {
