@@ -219,19 +219,20 @@ class TraceWarp final : public WarpStream {
     const auto is_inside = [count = array.declaration.count](std::int64_t index) {
       return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(count);
     };
+    const auto address_of = [=](std::int64_t index) { return start + (static_cast<Address>(index) << width_bits); };
     LaneValues index;
     evaluator().evaluate(action_->expression, step.active, index);
     if (index.is_linear && is_inside(index.first) && is_inside(index.last())) {
-      Address address = start + (static_cast<Address>(index.first) << width_bits);
-      const Address stride = static_cast<Address>(index.stride) << width_bits;
-      for (int lane = 0; lane < kWarpSize; ++lane, address += stride) step.addresses[lane] = address;
+      fill_evenly(step.addresses, address_of(index.first), address_of(index.stride) - start);
       return;
     }
     index.spread();
+#pragma GCC unroll 8
     for (int lane = 0; lane < kWarpSize; ++lane) {
-      if (!is_inside(index.lanes[lane]) && (step.active >> lane & 1) != 0)
+      if (!is_inside(index.lanes[lane]) && (step.active >> lane & 1) != 0) [[unlikely]] {
         fault(array.declaration, lane, index.lanes[lane]);
-      step.addresses[lane] = start + (static_cast<Address>(index.lanes[lane]) << width_bits);
+      }
+      step.addresses[lane] = address_of(index.lanes[lane]);
     }
   }
 

@@ -81,6 +81,7 @@ bool combine_linear(Operator op, LaneValues& a, const LaneValues& b) {
 template <Operator kOp>
 void combine_lanes(bool can_fail, LaneMask active, std::int64_t* __restrict a, const std::int64_t* __restrict b) {
   if (!can_fail) {
+#pragma GCC unroll 4
     for (int lane = 0; lane < kWarpSize; ++lane) a[lane] = compute<kOp>(a[lane], b[lane]);
     return;
   }
@@ -95,9 +96,7 @@ void combine_lanes(bool can_fail, LaneMask active, std::int64_t* __restrict a, c
 
 void LaneValues::spread() {
   if (!is_linear) return;
-  auto value = static_cast<std::uint64_t>(first);
-  const auto step = static_cast<std::uint64_t>(stride);
-  for (int lane = 0; lane < kWarpSize; ++lane, value += step) lanes[lane] = static_cast<std::int64_t>(value);
+  fill_evenly(lanes, first, stride);
   is_linear = false;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <string>
 
 #include "trace/yaml/expression.h"
@@ -13,6 +14,19 @@ struct ArithmeticError {
   std::string cause;
   int lane = 0;
 };
+
+/// Sets word i to `first + i * stride`, two at a time, which compilers do not manage by themselves at -O2.
+template <class Word>
+void fill_evenly(std::array<Word, kWarpSize>& words, std::uint64_t first, std::uint64_t stride) {
+  using Pair [[gnu::vector_size(16)]] = std::uint64_t;
+  static_assert(sizeof(Pair) == 2 * sizeof(Word));
+  Pair pair = {first, first + stride};
+#pragma GCC unroll 16
+  for (int lane = 0; lane < kWarpSize; lane += 2) {
+    std::memcpy(&words[lane], &pair, sizeof pair);
+    pair += 2 * stride;
+  }
+}
 
 /// A value for each lane.
 struct LaneValues {
