@@ -62,6 +62,17 @@ LaneMask lanes_where(Test test) {
   return lanes;
 }
 
+/// Lanes go in groups of a vector's worth.
+constexpr int kGroupLanes = 8;
+
+/// Copies in whole vectors. memcpy would use narrower stores, from which the host cannot forward a wide load.
+template <int kLanes = kWarpSize>
+void copy_words(void* to, const void* from) {
+  using Group [[gnu::vector_size(4 * kGroupLanes), gnu::aligned(4), gnu::may_alias]] = u32;
+#pragma GCC unroll 4
+  for (int i = 0; i < kLanes / kGroupLanes; ++i) static_cast<Group*>(to)[i] = static_cast<const Group*>(from)[i];
+}
+
 /// Returns the register itself where it can, and otherwise fills `scratch`.
 inline const Row& read_row(const Warp& warp, Source source, Row& scratch) {
   if (source.kind <= Source::Kind::literal) [[likely]] {
@@ -72,7 +83,8 @@ inline const Row& read_row(const Warp& warp, Source source, Row& scratch) {
     const u32 value = change(warp.uniforms[source.index]);
     WARPSIM_LANE_LOOP(lane) scratch[lane] = value;
   } else {
-    const Row row = warp.rows[0][source.index];
+    Row row;
+    copy_words(&row, &warp.rows[0][source.index]);
     WARPSIM_LANE_LOOP(lane) scratch[lane] = change(row[lane]);
   }
   return scratch;
@@ -86,7 +98,7 @@ inline u32 read_lane(const Warp& warp, Source source, int lane) {
 
 inline void write_lanes(Row& to, const Row& values, LaneMask lanes) {
   if (lanes == kAllLanes) [[likely]] {
-    WARPSIM_LANE_LOOP(lane) to[lane] = values[lane];
+    copy_words(&to, &values);
   } else {
     WARPSIM_LANE_LOOP(lane) to[lane] = pick((lanes & kLaneBits[lane]) != 0, values[lane], to[lane]);
   }
@@ -152,6 +164,12 @@ struct Carried {
   constexpr Carried operator+(T addend) const { return {value + addend, carries + (value + addend < addend)}; }
 };
 
+/// 64 bits as two words, which vectorise better than one number.
+struct WordPair {
+  u32 low;
+  u32 high;
+};
+
 /// The results of all lanes. A float NaN becomes the one that the hardware produces.
 template <class T>
 class Output {
@@ -159,6 +177,9 @@ class Output {
   void set(int lane, T value) {
     if constexpr (std::is_same_v<T, float>) {
       rows_[0][lane] = pick(value != value, kCanonicalNan, std::bit_cast<u32>(value));
+    } else if constexpr (std::is_same_v<T, WordPair>) {
+      rows_[0][lane] = value.low;
+      rows_[1][lane] = value.high;
     } else if constexpr (sizeof(T) == 8) {
       rows_[0][lane] = static_cast<u32>(std::bit_cast<u64>(value));
       rows_[1][lane] = static_cast<u32>(std::bit_cast<u64>(value) >> 32);

@@ -86,7 +86,7 @@ inline void locate_window(const Warp& warp, const Op& op, Space space, const Row
   if (local) {
     WARPSIM_LANE_LOOP(lane) access.offsets[lane] = interleaved_offset(offsets[lane], lane);
   } else {
-    WARPSIM_LANE_LOOP(lane) access.offsets[lane] = offsets[lane];
+    copy_words(&access.offsets, &offsets);
   }
   access.base = local ? warp.local : warp.shared;
   access.lanes = lanes;

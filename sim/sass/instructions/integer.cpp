@@ -46,27 +46,41 @@ void multiply_add_with_carries(Warp& warp, const Op& op) {
 struct WideForm {
   u32 sign_mask;  ///< All ones if the factors are signed.
   u32 ones;
-  bool high_only;
 
-  [[nodiscard]] u64 product(u32 a, u32 b) const {
+  [[nodiscard]] Carried<WordPair> operator()(u32 a, u32 b, u32 c_low, u32 c_high, u32 carry) const {
     const u32 excess = (mask_if(static_cast<i32>(a) < 0) & b) + (mask_if(static_cast<i32>(b) < 0) & a);
-    return u64{a} * b - (u64{excess & sign_mask} << 32);
+    const Carried<u32> low = Carried<u32>{a * b} + c_low + carry;
+    const Carried<u32> high =
+        Carried<u32>{static_cast<u32>(u64{a} * b >> 32) - (excess & sign_mask)} + c_high + low.carries;
+    return {{low.value, high.value}, high.carries};
   }
 };
 
 void multiply_add_wide(Warp& warp, const Op& op) {
-  each_lane(warp, op, [form = op.form<WideForm>()](u32 a, u32 b, u64 c) { return form.product(a, b) + c; });
+  each_lane(warp, op,
+            [form = op.form<WideForm>()](u32 a, u32 b, u32 low, u32 high) { return form(a, b, low, high, 0).value; });
+}
+
+/// By a power of two above 1, as in most addresses.
+void scale_add_wide(Warp& warp, const Op& op) {
+  const int shift = std::countr_zero(read_lane(warp, op.sources[1], 0));
+  each_lane(warp, op, [shift, sign_mask = op.form<WideForm>().sign_mask](u32 a, u32, u32 low, u32 high) {
+    const Carried<u32> sum = Carried<u32>{a << shift} + low;
+    const u32 sign = mask_if(static_cast<i32>(a) < 0) & sign_mask;
+    return WordPair{sum.value, (a >> (32 - shift) | sign << shift) + high + sum.carries};
+  });
 }
 
 void multiply_add_wide_with_carries(Warp& warp, const Op& op) {
-  const auto form = op.form<WideForm>();
-  const auto sum = [form](u32 a, u32 b, u64 c, bool p) {
-    return Carried<u64>{form.product(a, b)} + c + (form.ones + p);
-  };
-  if (!form.high_only) return each_lane(warp, op, sum);
-  each_lane(warp, op, [sum](u32 a, u32 b, u64 c, bool p) {
-    const Carried<u64> whole = sum(a, b, c, p);
-    return Carried<u32>{static_cast<u32>(whole.value >> 32), whole.carries};
+  each_lane(warp, op, [form = op.form<WideForm>()](u32 a, u32 b, u32 low, u32 high, bool p) {
+    return form(a, b, low, high, form.ones + p);
+  });
+}
+
+void multiply_add_high(Warp& warp, const Op& op) {
+  each_lane(warp, op, [form = op.form<WideForm>()](u32 a, u32 b, u32 low, u32 high) {
+    const Carried<WordPair> sum = form(a, b, low, high, form.ones);
+    return Carried<u32>{sum.value.high, sum.carries};
   });
 }
 
@@ -194,12 +208,20 @@ void decode_wide_multiply(Decoder& d, bool high_only, bool is_signed, bool carry
   if (high_only && carry_in) Decoder::refuse("the form IMAD.HI.X");
   d.destination(high_only ? 1 : 2);
   const bool carry_out = d.predicate_results(1) > 0;
-  d.sources(Type::word, {Slot::a, Slot::b});
+  d.source(Type::word, Slot::a);
+  const i64 factor = d.next_is(Operand::Kind::integer) ? d.peek().value : 0;
+  d.source(Type::word, Slot::b);
   const u32 ones = take_addend(d, Type::pair, Slot::c);
   take_carry_in(d, carry_in);
-  d.op.set_form(WideForm{mask_if(is_signed), ones, high_only});
-  const bool plain = !high_only && !carry_in && !carry_out && ones == 0;
-  d.op.run = plain ? vectorised<multiply_add_wide>() : vectorised<multiply_add_wide_with_carries>();
+  d.op.set_form(WideForm{mask_if(is_signed), ones});
+  if (high_only) {
+    d.op.run = vectorised<multiply_add_high>();
+  } else if (carry_in || carry_out || ones != 0) {
+    d.op.run = vectorised<multiply_add_wide_with_carries>();
+  } else {
+    const bool scales = factor > 1 && factor < kSignBit && std::has_single_bit(static_cast<u32>(factor));
+    d.op.run = scales ? vectorised<scale_add_wide>() : vectorised<multiply_add_wide>();
+  }
 }
 
 }  // namespace

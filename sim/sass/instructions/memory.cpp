@@ -22,11 +22,18 @@ T read_host(const std::byte* at) {
   return value;
 }
 
-/// True if all lanes take part, each `step` bytes after the one before.
+/// True if all lanes take part, each `step` bytes after the one before within each run of `kRun` lanes.
+template <int kRun = kWarpSize>
 bool is_strided(const Access& access, u32 step) {
-  u32 differences = 0;
-  WARPSIM_LANE_LOOP(lane) differences |= (access.offsets[lane] - access.offsets[0]) ^ (lane * step);
-  return access.lanes == kAllLanes && differences == 0;
+  std::array<u32, kGroupLanes> differences{};
+#pragma GCC unroll 4
+  for (int group = 0; group < kWarpSize; group += kGroupLanes) {
+    const u32 start = access.offsets[group / kRun * kRun] + group % kRun * step;
+    for (int i = 0; i < kGroupLanes; ++i) differences[i] |= access.offsets[group + i] ^ (start + i * step);
+  }
+  u32 any = ~access.lanes;
+  for (const u32 difference : differences) any |= difference;
+  return any == 0;
 }
 
 template <class Visit>
@@ -39,18 +46,26 @@ template <int kWords>
 void gather_words(const Access& access, Row* rows) {
   const std::byte* base = access.base;
   const u32 stride = access.word_stride;
-  if (is_strided(access, sizeof(u32))) {
+  const auto for_each_group = [&](auto load) {
     for (int word = 0; word < kWords; ++word) {
-      const std::byte* from = base + access.offsets[0] + word * stride;
-      Row values;
-      WARPSIM_LANE_LOOP(lane) values[lane] = read_host<u32>(from + sizeof(u32) * lane);
-      write_lanes(rows[word], values, kAllLanes);
+#pragma GCC unroll 4
+      for (int lane = 0; lane < kWarpSize; lane += kGroupLanes)
+        load(&rows[word][lane], base + access.offsets[lane] + word * stride);
     }
-  } else if (is_strided(access, 0)) {
-    for (int word = 0; word < kWords; ++word) {
-      const auto value = read_host<u32>(base + access.offsets[0] + word * stride);
-      WARPSIM_LANE_LOOP(lane) rows[word][lane] = value;
+  };
+  if (is_strided<kGroupLanes>(access, sizeof(u32))) {
+    for_each_group([](u32* to, const std::byte* from) { copy_words<kGroupLanes>(to, from); });
+  } else if (is_strided<kGroupLanes>(access, 0)) {
+    for_each_group([](u32* to, const std::byte* from) { std::fill_n(to, kGroupLanes, read_host<u32>(from)); });
+  } else if (kWords > 1 && stride == sizeof(u32) && is_strided(access, kWords * sizeof(u32))) {
+    std::array<Row, kWords> words;
+    const std::byte* from = base + access.offsets[0];
+    WARPSIM_LANE_LOOP(lane) {
+#pragma GCC unroll 4
+      for (int word = 0; word < kWords; ++word)
+        words[word][lane] = read_host<u32>(from + sizeof(u32) * (kWords * lane + word));
     }
+    for (int word = 0; word < kWords; ++word) copy_words(&rows[word], &words[word]);
   } else {
     visit_lanes(access.lanes, [&](int lane) {
       const std::byte* from = base + access.offsets[lane];
@@ -123,7 +138,7 @@ void scatter(const Access& access, u32 width, const Row* rows) {
   for (u32 word = 0; word < width / 4; ++word) {
     std::byte* base = access.base + word * access.word_stride;
     if (contiguous) {
-      std::memcpy(base + access.offsets[0], &rows[word], sizeof(Row));
+      copy_words(base + access.offsets[0], &rows[word]);
     } else {
       scatter_row<4>(base, access.offsets, access.lanes, rows[word]);
     }

@@ -64,8 +64,16 @@ double hyperbolic_tangent(double x) {
 }
 
 double reciprocal(double x) { return 1 / x; }
-double root(double x) { return x < 0 ? kNotANumber : std::sqrt(x); }
-double reciprocal_root(double x) { return 1 / root(x); }
+/// Newton's method vectorises where std::sqrt, which may set errno, does not.
+double reciprocal_root(double x) {
+  auto y = std::bit_cast<double>(0x5fe6eb50c7b537a9 - (std::bit_cast<u64>(x) >> 1));
+#pragma GCC unroll 4
+  for (int step = 0; step < 4; ++step) y *= 1.5 - 0.5 * x * y * y;
+  return pick(x > 0, pick(x < kInfinity, y, 0.0), pick(x == 0, std::copysign(kInfinity, x), kNotANumber));
+}
+
+double root(double x) { return pick((x == 0) | (x == kInfinity), x, x * reciprocal_root(x)); }
+double exact_reciprocal_root(double x) { return x < 0 ? kNotANumber : 1 / std::sqrt(x); }
 
 template <double (*kFunction)(double), bool kFlush = true>
 void approximate(Warp& warp, const Op& op) {
@@ -111,7 +119,7 @@ void decode_transcendental(Decoder& d) {
       vectorised<approximate<root>>(),       vectorised<approximate<power_of_two>>(),
       vectorised<approximate<logarithm>>(),  vectorised<approximate<sine>>(),
       vectorised<approximate<cosine>>(),     vectorised<approximate<hyperbolic_tangent, false>>(),
-      approximate_high_word<reciprocal>,     approximate_high_word<reciprocal_root>};
+      approximate_high_word<reciprocal>,     approximate_high_word<exact_reciprocal_root>};
   d.op.run = handlers[d.require({"RCP", "RSQ", "SQRT", "EX2", "LG2", "SIN", "COS", "TANH", "RCP64H", "RSQ64H"})];
   d.source(Type::f32, Slot::b);
 }
