@@ -1,4 +1,6 @@
 // The path that every instruction takes through an SM: waking, waiting, being picked and issuing.
+#include <utility>
+
 #include "core/sm.h"
 
 namespace warpsim {
@@ -133,9 +135,10 @@ void Sm::advance(Warp& warp, Cycle now) {
     if (fetched > now) return wait(warp, {fetched, Stall::no_instruction}, now);
   }
   if (const Readiness sources = sources_ready(warp); sources.cycle() > now) return wait(warp, sources, now);
-  if (next->constant_operand != Instruction::kNoConstant) {
+  if (next->constant_operand != Instruction::kNoConstant && !std::exchange(warp.awaits_constant, false)) {
     const Cycle fetched = constant_cache_.fetch(constant_cache_.line_of(next->constant_operand), now);
-    if (fetched > now) return wait(warp, {fetched, Stall::imc_miss}, now);
+    warp.awaits_constant = fetched > now;
+    if (warp.awaits_constant) return wait(warp, {fetched, Stall::imc_miss}, now);
   }
   schedulers_[warp.scheduler].make_ready(warp, gate_of(*next), now);
 }

@@ -41,6 +41,7 @@ struct alignas(64) Warp {
   Cycle frozen_before = 0;
   std::uint32_t instruction = 0;  ///< The index that its stalls are booked to.
   std::uint32_t code_line = 0;    ///< The instruction-cache line that it has fetched.
+  bool awaits_constant = false;   ///< It takes the constant when it arrives, even if another miss has evicted the line.
 
   int rank = 0;
   int slot = 0;
