@@ -112,16 +112,31 @@ void refuse_if_never_opened(const SweepResult& result) {
   throw InputError({"no point can run"}, result.points.front().kernels.front().message);
 }
 
+std::vector<std::string> read_shown_fields(const Arguments& arguments) {
+  std::vector<std::string> known;
+  for (const Field& field : scalar_fields()) known.emplace_back(field.name);
+  std::vector<std::string> fields;
+  for (const std::string& list : arguments.all("show")) {
+    for (const std::string_view name : split(list, ',')) {
+      if (find_field(name) == nullptr)
+        throw InputError({"--show"}, "there is no field " + in_quotes(name), suggest_name(name, known));
+      fields.emplace_back(name);
+    }
+  }
+  return fields;
+}
+
 struct SweepOutputs {
   std::optional<std::filesystem::path> csv;
   ReportOptions reports;
+  std::vector<std::string> fields;
 
   void write(const SweepResult& result) const {
     if (csv) write_output(*csv, sweep_csv(result), std::cout);
     if (reports.json) write_output(*reports.json, sweep_json(result), std::cout);
-    if (reports.html) write_file_atomically(*reports.html, sweep_page(result));
+    if (reports.html) write_file_atomically(*reports.html, sweep_page(result, fields));
     if (!reports.prints_text() || csv == "-") return;
-    std::cout << sweep_text(result, reports.style);
+    std::cout << sweep_text(result, fields, reports.style);
     if (reports.html) std::cout << "\nPage: " << printable(std::filesystem::absolute(*reports.html).string()) << '\n';
   }
 };
@@ -130,7 +145,8 @@ int run_sweep(const Arguments& arguments) {
   const Study study = read_sweep(arguments);
   Arguments with_inputs = arguments;
   with_inputs.operands.push_back(study.workload);
-  const SweepOutputs outputs{read_output_path(with_inputs, "csv"), read_report_options(with_inputs)};
+  const SweepOutputs outputs{read_output_path(with_inputs, "csv"), read_report_options(with_inputs),
+                             read_shown_fields(arguments)};
   if (outputs.csv == "-" && outputs.reports.json == "-") {
     throw InputError({"--csv"}, "standard output is taken by --json", "name a file for one of them");
   }
@@ -173,6 +189,7 @@ Command sweep_command() {
        "KEY is contexts, resident_threads, block, grid, registers, device, param.NAME or a device key. VALUES are "
        "1,2,4 or 32:1536:32 (inclusive) or 32:32768:x2, and a shape is 16*16. May repeat",
        true},
+      {"show", "FIELD,...", "Tabulate these report fields, such as cycles,dram_gb_per_s", true},
       {"csv", "FILE", "Write a row per point and kernel; '-' is standard output"},
       {"json", "FILE", "Write the points and knees as JSON; '-' is standard output"},
       {"html", "FILE", "Write a page of charts"},

@@ -11,8 +11,9 @@
 namespace warpsim {
 namespace {
 
-/// Smaller shares and gains are not worth a line.
+/// A smaller share of peak is not worth a line.
 constexpr double kNegligible = 0.005;
+constexpr double kWorthwhile = 1.02;
 
 Chart thread_chart(const Explanation& explanation) {
   return latency_hiding_chart(explanation.threads.curve, explanation.threads.limit, explanation.threads.for_90_pct);
@@ -42,9 +43,10 @@ std::string changes_text(const std::vector<RankedChange>& changes, const TextSty
                name_of(change.next_bottleneck)});
   }
   std::string text = table.render(style);
-  if (!changes.empty() && changes[0].speedup > 1 + kNegligible && !changes[0].options.empty()) {
-    text += fmt::format("  To try the first, add: {}\n", changes[0].options);
+  if (changes.empty() || changes[0].speedup < kWorthwhile) {
+    return text + "  No change helps on its own: each uncovers another limit, or misses the one that counts.\n";
   }
+  if (!changes[0].options.empty()) text += fmt::format("  To try the first, run with {}\n", changes[0].options);
   return text;
 }
 
@@ -67,7 +69,7 @@ Chart change_chart(const std::vector<RankedChange>& changes) {
 PageTable change_table(const std::vector<RankedChange>& changes) {
   PageTable table{.title = "How to repeat each change",
                   .alignment = "rlll",
-                  .headings = {"Speed-up", "Change", "Bottleneck then", "Options to add"},
+                  .headings = {"Speed-up", "Change", "Bottleneck then", "Options"},
                   .folded = true};
   for (const RankedChange& change : changes) {
     table.rows.push_back(

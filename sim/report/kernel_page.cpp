@@ -54,24 +54,32 @@ void add_time_charts(HtmlPage& page, const KernelResult& kernel, const Device& d
     const double elapsed = sample.cycle - before.cycle;
     warps.points.push_back({now, 100 * ratio(sample.resident_warps, device.sm.count * device.sm.max_warps)});
     if (elapsed <= 0) continue;
-    issues.points.push_back({now, (sample.warp_instructions - before.warp_instructions) / elapsed / device.sm.count});
-    dram.points.push_back({now, (sample.dram_bytes - before.dram_bytes) / elapsed * device.clock / 1e9});
-    l2.points.push_back({now, (sample.l2_bytes - before.l2_bytes) / elapsed * device.clock / 1e9});
+    const auto add_rate = [&](ChartSeries& series, std::int64_t Sample::*total, double scale) {
+      const double rate = (sample.*total - before.*total) / elapsed * scale;
+      series.points.insert(series.points.end(), {{now - elapsed, rate}, {now, rate}});
+    };
+    add_rate(issues, &Sample::warp_instructions, 1.0 / device.sm.count);
+    add_rate(dram, &Sample::dram_bytes, device.clock / 1e9);
+    add_rate(l2, &Sample::l2_bytes, device.clock / 1e9);
     before = sample;
   }
   const ChartAxis time{.title = "Time (cycles)", .most = static_cast<double>(before.cycle)};
   page.chart({.title = "Occupancy over time",
               .x = time,
-              .y = {.title = "Warp slots in use (% of the chip's)", .most = 100},
+              .y = {.title = "Chip's warp slots in use (%)", .most = 100},
               .series = {warps},
               .half_width = true});
   page.chart({.title = "Instructions over time",
               .x = time,
-              .y = {.title = "Warp instructions per cycle per SM"},
+              .y = {.title = "Issues per cycle per SM"},
               .series = {issues},
               .half_width = true});
   if (before.dram_bytes + before.l2_bytes == 0) return;
-  Chart traffic{.title = "Bandwidth over time", .x = time, .y = {.title = "Traffic (GB/s)"}, .series = {dram}};
+  Chart traffic{.title = "Bandwidth over time",
+                .caption = "Bytes count when they are asked for, so a burst can pass the pins' rate while it queues.",
+                .x = time,
+                .y = {.title = "Traffic (GB/s)"},
+                .series = {dram}};
   if (device.l2.size > 0) traffic.series.push_back(l2);
   if (device.dram.bandwidth != kUnlimited) {
     const double pins = device.dram.bandwidth / 1e9;
@@ -83,9 +91,7 @@ void add_time_charts(HtmlPage& page, const KernelResult& kernel, const Device& d
 PageTable field_table(const KernelResult& kernel, const Device& device) {
   PageTable table{.title = "All figures", .alignment = "lr", .headings = {"Field", "Value"}, .folded = true};
   for (const Field& field : scalar_fields()) {
-    const FieldValue value = field.read(kernel, device);
-    const bool is_text = std::holds_alternative<std::string>(value);
-    table.rows.push_back({std::string(field.name), is_text ? field_text(value) : rough_number(field_number(value))});
+    table.rows.push_back({std::string(field.name), rough_text(field.read(kernel, device))});
   }
   return table;
 }
@@ -125,7 +131,7 @@ Chart stall_chart(ChartAxis x, const std::vector<std::array<double, kStallCount>
   Chart chart{.title = "Where a warp's time goes",
               .caption = "The cycles that a warp spends per instruction, by Nsight Compute's stall reasons.",
               .x = std::move(x),
-              .y = {.title = "Cycles per issued instruction"}};
+              .y = {.title = "Cycles per instruction"}};
   for (int reason = 0; reason < kStallCount; ++reason) {
     ChartSeries series{.label = kStallNames[reason], .mark = Mark::bars, .colour = kStallLooks[reason].colour};
     bool visible = false;
@@ -155,8 +161,8 @@ void add_kernel_summary(HtmlPage& page, const KernelResult& kernel, const Device
       {grouped_digits(static_cast<std::int64_t>(kernel.grid.count())) + " x " + grouped_digits(kernel.demand.threads),
        "blocks x threads"},
       {grouped_digits(kernel.peak_warps_per_sm * kWarpSize), "resident threads per SM"},
-      {fmt::format("{:.0f}% of {:.0f}%", kernel.achieved_occupancy_pct, kernel.occupancy.occupancy_pct),
-       "occupancy achieved"},
+      {fmt::format("{:.0f}%", kernel.achieved_occupancy_pct),
+       fmt::format("occupancy, of a possible {:.0f}%", kernel.occupancy.occupancy_pct)},
       {rough_number(ratio(kernel.thread_instructions, kernel.cycles)), "thread instructions per cycle"},
       {bandwidth_text(ratio(dram_bytes, kernel.ns) * 1e9), "DRAM traffic"},
   });

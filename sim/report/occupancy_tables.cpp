@@ -66,7 +66,8 @@ void add_dimension(HtmlPage& page, const Dimension& dimension) {
     const Occupancy& occupancy = step.occupancy;
     const std::string note =
         fmt::format("{}, limited by {}", counted(occupancy.blocks_per_sm, "block"), limits_text(step));
-    if (!dimension.by_warps) series.points.push_back({static_cast<double>(step.first), occupancy.occupancy_pct, note});
+    const double from = series.points.empty() ? step.first : series.points.back().x;
+    if (!dimension.by_warps) series.points.push_back({from, occupancy.occupancy_pct, note});
     series.points.push_back({static_cast<double>(step.last), occupancy.occupancy_pct, note});
     PageCell percent = fmt::format("{:.1f}%", occupancy.occupancy_pct);
     percent.bar = {{occupancy.occupancy_pct / 100, kChartPalette[0]}};

@@ -29,7 +29,7 @@ constexpr std::array<StallLook, kStallCount> kStallLooks = {{
     {"fetching an instruction", "#e57f84", 'i', "31"},
     {"fetching a constant", "#b5384a", 'c', "31"},
     {"waiting for register ports", "#8d6e63", 'r', "33"},
-    {"finished, with stores still in flight", "#b8bfc9", 'd', "2"},
+    {"finished, with work still in flight", "#b8bfc9", 'd', "2"},
     {"asleep", "#dcdfe4", 'z', "2"},
 }};
 

@@ -107,7 +107,7 @@ void add_curves(HtmlPage& page, const SweepResult& sweep, const SweepCurves& cur
 
 }  // namespace
 
-std::string sweep_page(const SweepResult& sweep) {
+std::string sweep_page(const SweepResult& sweep, const std::vector<std::string>& fields) {
   std::vector<std::string> keys;
   for (const SweepAxis& axis : sweep.study.axes) keys.push_back(axis.key);
   HtmlPage page(sweep_title(sweep.study),
@@ -116,7 +116,7 @@ std::string sweep_page(const SweepResult& sweep) {
   for (const std::string& problem : sweep_problems(sweep)) page.warning(problem);
   const SweepCurves curves = sweep_curves(sweep);
   if (!curves.curves.empty()) add_curves(page, sweep, curves);
-  page.table(page_table("Every point", sweep_table(sweep, kMostPageRows)));
+  page.table(page_table("Every point", sweep_table(sweep, fields, kMostPageRows)));
   return page.render();
 }
 

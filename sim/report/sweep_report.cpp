@@ -33,10 +33,10 @@ std::string csv_text_cell(std::string text) {
 
 }  // namespace
 
-std::string sweep_text(const SweepResult& sweep, const TextStyle& style) {
+std::string sweep_text(const SweepResult& sweep, const std::vector<std::string>& fields, const TextStyle& style) {
   std::string text = fmt::format("{}: {}\n\n", style.bold(printable(sweep_title(sweep.study))),
                                  counted(static_cast<std::int64_t>(sweep.points.size()), "point"));
-  text += table_text(sweep_table(sweep, kMostTextRows), style) + "\n";
+  text += table_text(sweep_table(sweep, fields, kMostTextRows), style) + "\n";
   for (const std::string& problem : sweep_problems(sweep)) {
     text += style.warning(wrapped(printable(problem, 600), style.columns)) + "\n";
   }
@@ -48,6 +48,7 @@ std::string sweep_text(const SweepResult& sweep, const TextStyle& style) {
   if (const std::string plot = terminal_plot(chart, style); !plot.empty()) text += plot + "\n";
   if (curves.curves.size() > 1) return text + table_text(knee_table(sweep, curves, kMostTextRows), style);
   const Curve& curve = curves.curves.front();
+  if (curve.points.size() == 1) return text + "One point makes no curve.\n";
   return text + style.bold(printable(knee_sentence(sweep, curves, curve)) + ".") + "\n" +
          wrapped(limit_sentence(sweep, curves, curve), style.columns);
 }

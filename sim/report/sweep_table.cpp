@@ -15,37 +15,59 @@ void add_row(SweepTable& table, std::size_t most_rows, std::vector<std::string> 
     ++table.rows_left_out;
     return;
   }
-  row.resize(table.headings.size());
   table.rows.push_back(std::move(row));
 }
 
-std::vector<std::string> figure_cells(const KernelRow& kernel) {
+/// Beside `threads/SM`, which comes first, and the bottleneck, which comes last.
+struct SweepColumn {
+  std::string heading;
+  std::string field;
+};
+
+std::vector<SweepColumn> sweep_columns(const std::vector<std::string>& fields) {
+  if (fields.empty()) {
+    return {{"cycles", "cycles"},
+            {"instr/cycle", "thread_instructions_per_cycle"},
+            {"loads/cycle", "thread_loads_per_cycle"},
+            {"occupancy %", "achieved_occupancy_pct"}};
+  }
+  std::vector<SweepColumn> columns;
+  columns.reserve(fields.size());
+  for (const std::string& field : fields) columns.push_back({field, field});
+  return columns;
+}
+
+void add_figures(std::vector<std::string>& row, const KernelRow& kernel, const std::vector<SweepColumn>& columns) {
   const char* status = kStatusNames[static_cast<int>(kernel.status)];
-  if (kernel.status != Status::finished && kernel.status != Status::cycle_limit) return {"", "", "", "", "", status};
+  if (kernel.status != Status::finished && kernel.status != Status::cycle_limit) {
+    row.resize(row.size() + columns.size() + 1);
+    row.emplace_back(status);
+    return;
+  }
+  row.push_back(grouped_digits(kernel.resident_threads));
+  for (const SweepColumn& column : columns) row.push_back(rough_text(kernel.field(column.field)));
   const std::string bottleneck = field_text(kernel.field("bottleneck"));
-  return {rough_number(kernel.resident_threads),
-          rough_number(kernel.number("cycles")),
-          rough_number(kernel.number("thread_instructions_per_cycle")),
-          rough_number(kernel.number("thread_loads_per_cycle")),
-          fmt::format("{:.0f}%", kernel.number("achieved_occupancy_pct")),
-          kernel.status == Status::finished ? bottleneck : fmt::format("{} ({})", bottleneck, status)};
+  row.push_back(kernel.status == Status::finished ? bottleneck : fmt::format("{} ({})", bottleneck, status));
 }
 
 }  // namespace
 
-SweepTable sweep_table(const SweepResult& sweep, std::size_t most_rows) {
+SweepTable sweep_table(const SweepResult& sweep, const std::vector<std::string>& fields, std::size_t most_rows) {
+  const std::vector<SweepColumn> columns = sweep_columns(fields);
   const bool several = std::any_of(sweep.points.begin(), sweep.points.end(),
                                    [](const PointResult& point) { return point.kernels.size() > 1; });
-  SweepTable table{std::string(sweep.study.axes.size(), 'r') + (several ? "l" : "") + "rrrrrl"};
+  SweepTable table{std::string(sweep.study.axes.size(), 'r') + (several ? "l" : "") +
+                   std::string(columns.size() + 1, 'r') + "l"};
   for (const SweepAxis& axis : sweep.study.axes) table.headings.push_back(axis.key);
   if (several) table.headings.emplace_back("kernel");
-  table.headings.insert(table.headings.end(),
-                        {"threads/SM", "cycles", "instr/cycle", "loads/cycle", "occupancy", "bottleneck"});
+  table.headings.emplace_back("threads/SM");
+  for (const SweepColumn& column : columns) table.headings.push_back(column.heading);
+  table.headings.emplace_back("bottleneck");
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
     for (const KernelRow& kernel : sweep.points[point].kernels) {
       std::vector<std::string> row = sweep.study.values(point);
       if (several) row.push_back(field_text(kernel.field("name")));
-      for (std::string& cell : figure_cells(kernel)) row.push_back(std::move(cell));
+      add_figures(row, kernel, columns);
       add_row(table, most_rows, std::move(row));
     }
   }

@@ -15,7 +15,8 @@ struct SweepTable {
   std::size_t rows_left_out = 0;
 };
 
-SweepTable sweep_table(const SweepResult& sweep, std::size_t most_rows);
+/// `fields` are the report fields to show, or empty for the usual ones.
+SweepTable sweep_table(const SweepResult& sweep, const std::vector<std::string>& fields, std::size_t most_rows);
 /// A row for each curve: its knee, its peak and the bottleneck there.
 SweepTable knee_table(const SweepResult& sweep, const SweepCurves& curves, std::size_t most_rows);
 

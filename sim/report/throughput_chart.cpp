@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "study/figures.h"
 
@@ -13,8 +12,7 @@ namespace {
 constexpr std::size_t kMostCurvesWithBounds = 4;
 constexpr std::size_t kMostCurves = 24;
 constexpr const char* kBoundsCaption =
-    "With few threads, throughput is threads / latency: the rising dashed line. With enough, the busiest resource is "
-    "full and more only queue: the level one.";
+    "Dashed lines are the bounds: threads / latency while threads are few, and then the peak of the busiest resource.";
 
 /// Leaves room for a bound that the curve comes near, but not for one that would flatten the curve.
 double top_of_chart(const std::vector<Curve>& curves) {
@@ -30,14 +28,9 @@ void add_bounds(Chart& chart, const Curve& curve, const std::string& resource, c
   const double left = chart.x.logarithmic ? curve.points.front().x : 0;
   const double right = curve.points.back().x;
   const double slope = curve.throughput_per_thread();
-  const double end = std::clamp(ratio(chart.y.most.value_or(0), slope), left, right);
   ChartSeries latency{colour.empty() ? "latency bound" : "", Mark::guide, {}, colour.empty() ? "#e67e22" : colour};
-  constexpr int kPieces = 24;  // a straight line bends on a logarithmic axis
-  for (int i = 0; i <= kPieces; ++i) {
-    const double along = static_cast<double>(i) / kPieces;
-    const double x = chart.x.logarithmic ? left * std::pow(end / left, along) : end * along;
-    latency.points.push_back({x, slope * x});
-  }
+  if (!chart.x.logarithmic) latency.points.push_back({0, 0});
+  for (const CurvePoint& point : curve.points) latency.points.push_back({point.x, slope * point.resident_threads});
   chart.series.push_back(std::move(latency));
 
   const double bound = curve.peak().bound;

@@ -12,6 +12,9 @@
 namespace warpsim {
 namespace {
 
+/// A last step of this much suggests that the peak lies beyond the sweep.
+constexpr double kStillRising = 1.04;
+
 bool counts_threads(const SweepAxis& axis) {
   return axis.key == "contexts" || axis.key == "resident_threads" || axis.key == "sm.max_threads";
 }
@@ -48,7 +51,13 @@ double Curve::throughput_per_thread() const {
   return best;
 }
 
-double Curve::threads_to_saturate() const { return ratio(peak().bound, throughput_per_thread()); }
+double Curve::threads_to_saturate() const {
+  double share_per_thread = 0;
+  for (const CurvePoint& point : points) {
+    share_per_thread = std::max(share_per_thread, ratio(point.busiest_share, point.resident_threads));
+  }
+  return std::round(ratio(1, share_per_thread) / kWarpSize) * kWarpSize;
+}
 
 SweepCurves sweep_curves(const SweepResult& sweep) {
   SweepCurves result{.axis = main_axis(sweep.study.axes)};
@@ -66,7 +75,7 @@ SweepCurves sweep_curves(const SweepResult& sweep) {
     Curve& curve = by_other_axes[others];
     curve.label = sweep.study.describe(index, result.axis);
     curve.points.push_back({numbers ? numbers->values[position] : position, index, point.longest().resident_threads,
-                            point.throughput(), point.throughput_bound()});
+                            point.throughput(), point.throughput_bound(), point.longest().busiest_share});
   }
   for (auto& [others, curve] : by_other_axes) {
     std::stable_sort(curve.points.begin(), curve.points.end(), [](const auto& a, const auto& b) { return a.x < b.x; });
@@ -80,10 +89,15 @@ std::string knee_sentence(const SweepResult& sweep, const SweepCurves& curves, c
   if (!curves.numeric) return fmt::format("Highest throughput at {}={}", key, value_at(sweep, curves, curve.peak()));
   const CurvePoint* last = &curve.knee();
   while (last != &curve.points.back() && last[1].throughput >= kKneeShare * curve.peak().throughput) ++last;
-  const std::string from = curves.counts_threads ? rough_number(curve.knee().x) + " threads per SM"
-                                                 : key + "=" + value_at(sweep, curves, curve.knee());
-  if (last == &curve.points.back()) return "90% of peak from " + from;
-  return fmt::format("90% of peak from {}, and below that after {}", from, value_at(sweep, curves, *last));
+  const CurvePoint& knee = curve.knee();
+  std::string text = "90% of peak from " + (curves.counts_threads ? rough_number(knee.x) + " threads per SM"
+                                                                  : key + "=" + value_at(sweep, curves, knee));
+  if (curves.counts_threads && knee.resident_threads < knee.x) {
+    text += fmt::format(" ({} resident)", grouped_digits(knee.resident_threads));
+  }
+  if (last != &curve.points.back()) return text + ", and below that after " + value_at(sweep, curves, *last);
+  const bool rising = curve.points.size() > 1 && last->throughput > kStillRising * last[-1].throughput;
+  return rising ? text + ", and still rising at the end" : text;
 }
 
 std::string limit_sentence(const SweepResult& sweep, const SweepCurves& curves, const Curve& curve) {
@@ -91,12 +105,12 @@ std::string limit_sentence(const SweepResult& sweep, const SweepCurves& curves, 
   const KernelRow& kernel = sweep.points[peak.point].longest();
   std::string text = fmt::format("The peak is {} thread instructions per cycle, where the bottleneck is {}.",
                                  rough_number(peak.throughput), field_text(kernel.field("bottleneck")));
-  // The slope of the latency bound is known only if the sweep has a point well short of saturation.
-  const bool rises = curve.points.front().throughput < 0.8 * peak.bound;
+  // That figure is known only if the sweep has a point well short of saturation.
+  const bool rises = curve.points.front().busiest_share < 0.8;
   if (!curves.counts_threads || !rises || kernel.busiest_resource.empty()) return text;
-  const double threads = std::round(curve.threads_to_saturate() / kWarpSize) * kWarpSize;
+  const double threads = curve.threads_to_saturate();
   return text + fmt::format(" By Little's law, about {} threads per SM {} the {}.", rough_number(threads),
-                            threads > peak.resident_threads ? "would fill" : "fill", kernel.busiest_resource);
+                            threads > peak.resident_threads ? "would saturate" : "saturate", kernel.busiest_resource);
 }
 
 }  // namespace warpsim

@@ -15,8 +15,9 @@ struct CurvePoint {
   double x = 0;  ///< The axis's value, or its position if the values are not numbers.
   std::size_t point = 0;
   int resident_threads = 0;
-  double throughput = 0;  ///< Thread instructions per cycle.
-  double bound = 0;       ///< The same if the busiest resource never idled.
+  double throughput = 0;     ///< Thread instructions per cycle.
+  double bound = 0;          ///< The same if the busiest resource never idled.
+  double busiest_share = 0;  ///< Of that resource's peak, in the longest kernel.
 };
 
 /// The points that ran, in order of x, with the other axes held fixed.
@@ -29,7 +30,7 @@ struct Curve {
   [[nodiscard]] const CurvePoint& knee() const;
   /// The throughput that each resident thread adds while nothing queues: the slope of the latency bound.
   [[nodiscard]] double throughput_per_thread() const;
-  /// Where the latency bound meets the throughput bound, in threads per SM.
+  /// The threads per SM that would keep the busiest resource at its peak if nothing queued, in whole warps.
   [[nodiscard]] double threads_to_saturate() const;
 };
 

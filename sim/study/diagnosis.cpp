@@ -10,8 +10,10 @@
 namespace warpsim {
 namespace {
 
-/// Start-up and drain keep even a limiting resource below 100%, so from this share on it counts as full.
+/// Start-up and drain keep even a limiting resource below 100%, so from this share on it counts as full if
+/// anything queues, and from the next whether or not.
 constexpr double kSaturated = 0.75;
+constexpr double kSurelySaturated = 0.92;
 /// From this share of the time on, the launch matters more than anything that the kernel does.
 constexpr double kLaunchDominates = 0.8;
 
@@ -37,6 +39,12 @@ struct Verdict {
   Bottleneck bottleneck;
   std::string summary;
 };
+
+std::int64_t cycles_in(const KernelResult& kernel, std::initializer_list<Stall> reasons) {
+  std::int64_t sum = 0;
+  for (const Stall reason : reasons) sum += kernel.stalls[static_cast<int>(reason)];
+  return sum;
+}
 
 std::vector<ResourceUse> resource_uses(const KernelResult& kernel) {
   std::vector<ResourceUse> uses;
@@ -147,11 +155,7 @@ std::optional<Verdict> launch_verdict(const KernelResult& kernel, const Device& 
 
 /// No resource is full, so the cause is whatever the warps spend their time waiting for.
 Verdict stall_verdict(const KernelResult& kernel, const Device& device, const std::vector<ResourceUse>& uses) {
-  const auto cycles = [&](std::initializer_list<Stall> reasons) {
-    std::int64_t sum = 0;
-    for (const Stall reason : reasons) sum += kernel.stalls[static_cast<int>(reason)];
-    return sum;
-  };
+  const auto cycles = [&](std::initializer_list<Stall> reasons) { return cycles_in(kernel, reasons); };
   struct Wait {
     std::int64_t cycles;
     Bottleneck bottleneck;
@@ -191,14 +195,36 @@ Verdict stall_verdict(const KernelResult& kernel, const Device& device, const st
   return {longest.bottleneck, summary + "."};
 }
 
-Verdict find_verdict(const KernelResult& kernel, const Device& device, const std::vector<ResourceUse>& uses) {
+/// A resource can be well used and yet hold nobody up: the warps then wait no longer than they would alone.
+bool nothing_queues(const KernelResult& kernel, const std::optional<LittlesLaw>& law) {
+  const auto share = [&](std::initializer_list<Stall> reasons) {
+    return ratio(cycles_in(kernel, reasons), kernel.warp_cycles);
+  };
+  const MemoryCounters& memory = kernel.memory;
+  const bool idle_latency =
+      law && law->latency < 1.05 * law->idle_latency && 2 * memory.l1_hit_sectors <= memory.l1_sectors;
+  const double in_memory = idle_latency ? share({Stall::long_scoreboard, Stall::drain}) : 0;
+  return in_memory + share({Stall::selected, Stall::wait, Stall::branch_resolving}) > 0.97;
+}
+
+Verdict find_verdict(const KernelResult& kernel, const Device& device, const Diagnosis& figures) {
   if (kernel.warp_instructions == 0) return {Bottleneck::block_launch, "No instruction was issued."};
+  const std::vector<ResourceUse>& uses = figures.resources;
   const std::optional<Verdict> launch = launch_verdict(kernel, device);
   const ResourceUse* full = most_to_blame(uses, kernel, kSaturated);
+  // Waits for a block's start or for a miss slot show neither as a stall of their own nor in the latency.
+  const bool holds_nobody_up = full && full->share < kSurelySaturated && full->bottleneck != Bottleneck::block_launch &&
+                               full->bottleneck != Bottleneck::misses_in_flight &&
+                               nothing_queues(kernel, figures.littles_law);
+  if (holds_nobody_up) full = nullptr;
   if (launch && (!full || kernel.launch_cycles >= kLaunchDominates * kernel.cycles)) return *launch;
   Verdict verdict = full ? resource_verdict(*full, kernel, device) : stall_verdict(kernel, device, uses);
   if (2 * kernel.sms_used <= device.sm.count) {
     verdict.summary += fmt::format(" The grid occupies only {} of {} SMs.", kernel.sms_used, device.sm.count);
+  }
+  if (2 * kernel.launch_cycles >= kernel.cycles) {
+    verdict.summary +=
+        fmt::format(" The launch itself takes {:.0f}% of the time.", 100 * ratio(kernel.launch_cycles, kernel.cycles));
   }
   return verdict;
 }
@@ -225,7 +251,7 @@ std::optional<LittlesLaw> apply_littles_law(const KernelResult& kernel, const De
   law.bytes_needed = law.peak_bytes_per_cycle * law.idle_latency;
   law.summary = fmt::format(
       "Reads take {:.0f} cycles under this load, and {} are in flight, which gives {:.1f} bytes per cycle. "
-      "Filling the {} takes {:.1f} bytes per cycle x {:.0f} cycles of idle latency = {} in flight.",
+      "Saturating the {} takes {:.1f} bytes per cycle x {:.0f} cycles of idle latency = {} in flight.",
       law.latency, bytes_text(law.bytes_in_flight), law.bytes_per_cycle, law.limit, law.peak_bytes_per_cycle,
       law.idle_latency, bytes_text(law.bytes_needed));
   return law;
@@ -243,10 +269,10 @@ const ResourceUse* Diagnosis::tightest_resource() const {
 Diagnosis diagnose(const KernelResult& kernel, const Device& device) {
   Diagnosis diagnosis;
   diagnosis.resources = resource_uses(kernel);
-  Verdict verdict = find_verdict(kernel, device, diagnosis.resources);
+  diagnosis.littles_law = apply_littles_law(kernel, device, diagnosis.resources);
+  Verdict verdict = find_verdict(kernel, device, diagnosis);
   diagnosis.bottleneck = verdict.bottleneck;
   diagnosis.summary = std::move(verdict.summary);
-  diagnosis.littles_law = apply_littles_law(kernel, device, diagnosis.resources);
   return diagnosis;
 }
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "study/fields.h"
-
 namespace warpsim {
 
 double warp_lifetime(const KernelResult& kernel) {
@@ -33,6 +31,10 @@ std::array<double, kStallCount> stalls_per_issue(const KernelResult& kernel) {
 
 std::string rough_number(double value) {
   return std::abs(value) < 100 ? fmt::format("{:.3g}", value) : grouped_digits(std::llround(value));
+}
+
+std::string rough_text(const FieldValue& value) {
+  return std::holds_alternative<std::string>(value) ? field_text(value) : rough_number(field_number(value));
 }
 
 }  // namespace warpsim

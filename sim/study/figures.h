@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/result.h"
+#include "study/fields.h"
 #include "support/number_text.h"
 
 namespace warpsim {
@@ -26,5 +27,7 @@ std::array<double, kStallCount> stalls_per_issue(const KernelResult& kernel);
 
 /// Three significant digits, or all of the whole part: "0.0268", "1.71", "28,800".
 std::string rough_number(double value);
+/// The same for a number, and text as it is.
+std::string rough_text(const FieldValue& value);
 
 }  // namespace warpsim

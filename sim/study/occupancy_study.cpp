@@ -81,7 +81,7 @@ std::optional<std::string> block_size_advice(const std::vector<OccupancyStep>& s
     sizes.erase(sizes.begin() + kListedBlockSizes - 1, sizes.end() - 1);
     sizes[kListedBlockSizes - 2] = "...";
   }
-  return fmt::format("The best block size gives {:.3g}%: {} threads.", best->occupancy.occupancy_pct,
+  return fmt::format("The best occupancy, {:.3g}%, is with blocks of {} threads.", best->occupancy.occupancy_pct,
                      fmt::join(sizes, ", "));
 }
 

@@ -12,13 +12,12 @@ KernelRow kernel_row(const KernelResult& kernel, const Device& device) {
   KernelRow row{.status = kernel.status,
                 .message = kernel.message,
                 .stalls = stalls_per_issue(kernel),
-                .resident_threads = kernel.peak_blocks_per_sm * kernel.demand.threads,
-                .bound_cycles = static_cast<double>(kernel.launch_cycles)};
+                .resident_threads = kernel.peak_blocks_per_sm * kernel.demand.threads};
   for (const Field& field : scalar_fields()) row.fields.push_back(field.read(kernel, device));
   const Diagnosis diagnosis = diagnose(kernel, device);
   if (const ResourceUse* limit = diagnosis.tightest_resource()) {
     row.busiest_resource = limit->label;
-    row.bound_cycles += limit->share * running_cycles(kernel);
+    row.busiest_share = limit->share;
   }
   return row;
 }
@@ -47,7 +46,10 @@ double PointResult::throughput() const {
 
 double PointResult::throughput_bound() const {
   double cycles = 0;
-  for (const KernelRow& kernel : kernels) cycles += kernel.bound_cycles;
+  for (const KernelRow& kernel : kernels) {
+    const double launch = kernel.number("launch_cycles");
+    cycles += launch + kernel.busiest_share * (kernel.number("cycles") - launch);
+  }
   return ratio(total_of(kernels, "thread_instructions"), cycles);
 }
 

@@ -17,7 +17,7 @@ struct KernelRow {
   std::array<double, kStallCount> stalls{};  ///< Warp cycles per issue.
   int resident_threads = 0;                  ///< The most that an SM held.
   std::string busiest_resource;              ///< Its label.
-  double bound_cycles = 0;                   ///< What the kernel would take if that resource never idled.
+  double busiest_share = 0;                  ///< Of its peak, after the launch overhead.
 
   [[nodiscard]] const FieldValue& field(std::string_view name) const;
   [[nodiscard]] double number(std::string_view name) const { return field_number(field(name)); }

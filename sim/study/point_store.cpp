@@ -21,7 +21,7 @@ nlohmann::json row_to_json(const KernelRow& row) {
           {"stalls", row.stalls},
           {"resident_threads", row.resident_threads},
           {"busiest_resource", row.busiest_resource},
-          {"bound_cycles", row.bound_cycles}};
+          {"busiest_share", row.busiest_share}};
 }
 
 KernelRow row_from_json(const nlohmann::json& json) {
@@ -31,7 +31,7 @@ KernelRow row_from_json(const nlohmann::json& json) {
   json.at("stalls").get_to(row.stalls);
   json.at("resident_threads").get_to(row.resident_threads);
   json.at("busiest_resource").get_to(row.busiest_resource);
-  json.at("bound_cycles").get_to(row.bound_cycles);
+  json.at("busiest_share").get_to(row.busiest_share);
   for (std::size_t index = 0; index < scalar_fields().size(); ++index) {
     const nlohmann::json& field = json.at("fields").at(index);
     if (field.is_string()) {

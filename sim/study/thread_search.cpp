@@ -35,6 +35,9 @@ class ThreadSearch {
         "90% of this device's peak takes {} resident threads per SM, in blocks of {}; "
         "the run has {}.",
         grouped_digits(needs.for_90_pct), grouped_digits(kernel_.demand.threads), grouped_digits(needs.resident)));
+    if (needs.for_90_pct == kernel_.demand.threads && needs.for_90_pct > kWarpSize && own_blocks() > 1) {
+      needs.sentences.back() += " One block is enough, so smaller blocks may show that fewer threads are.";
+    }
     if (const std::optional<std::string> obstacle = climb()) {
       needs.sentences.push_back(*obstacle);
     } else {
@@ -57,12 +60,12 @@ class ThreadSearch {
 
   [[nodiscard]] int own_blocks() const { return std::max(1, kernel_.peak_blocks_per_sm); }
 
-  /// Lifts any cap of the user's, and scales the contexts until they and their registers admit `blocks`.
+  /// The device capped at `blocks`, or with as many more contexts as it takes to admit them.
   [[nodiscard]] Device device_for(int blocks) const {
     Device device = base_.device;
     device.sm.resident_threads = 0;
     if (blocks > compute_occupancy(device, kernel_.demand).blocks_per_sm) {
-      device = with_overrides(device, {.contexts = contexts_for(blocks)});
+      return with_overrides(device, {.contexts = contexts_for(blocks)});
     }
     device.sm.resident_threads = blocks * kernel_.demand.threads;
     return device;
@@ -88,10 +91,10 @@ class ThreadSearch {
     const PointResult point = point_result(result);
     const int threads = kernel.peak_blocks_per_sm * kernel.demand.threads;
     const double throughput = point_result(result_).throughput() * speedup_over(result_, result);
-    probes_[blocks] = Probe{
-        {static_cast<double>(threads), static_cast<std::size_t>(blocks), threads, throughput, point.throughput_bound()},
-        kernel.peak_blocks_per_sm,
-        diagnose(kernel, result.device)};
+    probes_[blocks] = Probe{{static_cast<double>(threads), static_cast<std::size_t>(blocks), threads, throughput,
+                             point.throughput_bound(), point.longest().busiest_share},
+                            kernel.peak_blocks_per_sm,
+                            diagnose(kernel, result.device)};
   }
 
   void measure(const std::vector<int>& counts) {
@@ -141,7 +144,7 @@ class ThreadSearch {
   std::optional<std::string> climb() {
     Probe top = probes_.at(own_blocks()).value();
     for (int doubling = 0; doubling < kMostDoublings; ++doubling) {
-      if (top.point.throughput >= kFull * top.point.bound && top.diagnosis.bottleneck != Bottleneck::block_launch) {
+      if (top.point.busiest_share >= kFull && top.diagnosis.bottleneck != Bottleneck::block_launch) {
         return std::nullopt;
       }
       const int blocks = 2 * top.blocks;
@@ -172,10 +175,9 @@ class ThreadSearch {
   [[nodiscard]] std::string no_more_blocks(const Probe& top) const {
     const bool by_shared = compute_occupancy(device_for(2 * top.blocks), kernel_.demand).blocks_per_sm <= top.blocks;
     return fmt::format(
-        "More contexts cannot hide the latency, because {} at {} threads per SM. By Little's law it "
-        "takes about {}.",
+        "More contexts cannot hide the latency, because {} at {} threads per SM. By Little's law it takes about {}.",
         by_shared ? "shared memory runs out" : "the grid runs out of blocks",
-        grouped_digits(top.point.resident_threads), rough_number(curve().threads_to_saturate()));
+        grouped_digits(top.point.resident_threads), rough_number(Curve{"", {top.point}}.threads_to_saturate()));
   }
 
   [[nodiscard]] std::string hidden_sentence(int blocks) const {

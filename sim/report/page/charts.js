@@ -66,7 +66,7 @@
     const stacked = spec.series.some((series) => series.mark === "bars");
     const [across, up] = [scale(spec.x, stacked), scale(spec.y, stacked)];
     if (spec.sideways) {
-      plot.style.height = `${Math.max(200, 90 + 26 * spec.x.categories.length)}px`;
+      plot.style.height = `${Math.max(240, 90 + 26 * spec.x.categories.length)}px`;
       across.ticks = { autoSkip: false };
     }
     const chart = new Chart(plot.querySelector("canvas"), {
