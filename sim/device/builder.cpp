@@ -53,6 +53,7 @@ Device DeviceBuilder::finish() {
   check_ranges();
   fit_sm_ids();
   fit_shared_memory();
+  fit_carveouts_in_l1();
   fit_latencies();
   check_pipes();
   check_memory_geometry();
@@ -149,6 +150,23 @@ void DeviceBuilder::fit_shared_memory() {
            "raise shared.size too");
   }
   shared.max_per_block = std::min(shared.max_per_block, room);
+}
+
+void DeviceBuilder::fit_carveouts_in_l1() {
+  SharedMemorySpec& shared = device_.shared;
+  const L1Spec& l1 = device_.l1;
+  if (l1.size == 0 || layer_of("l1.size") <= std::max(layer_of("shared.size"), layer_of("shared.carveouts"))) return;
+  const auto too_large =
+      std::upper_bound(shared.carveouts.begin(), shared.carveouts.end(), l1.size - l1.line * l1.ways);
+  // With no carve-out left in which a block could run, the geometry check refuses the size instead.
+  if (too_large == shared.carveouts.end() || too_large == shared.carveouts.begin() ||
+      too_large[-1] <= shared.reserved_per_block)
+    return;
+  shared.carveouts.erase(too_large, shared.carveouts.end());
+  shared.size = shared.carveouts.back();
+  shared.max_per_block = std::min(shared.max_per_block, shared.size - shared.reserved_per_block);
+  device_.notes.push_back(
+      fmt::format("{} shrank to fit in {}, which includes it.", show("shared.size"), show("l1.size")));
 }
 
 void DeviceBuilder::fit_latencies() {

@@ -40,6 +40,7 @@ class DeviceBuilder {
   void check_ranges() const;
   void fit_sm_ids();
   void fit_shared_memory();
+  void fit_carveouts_in_l1();
   void fit_latencies();
   void check_pipes() const;
   void check_memory_geometry() const;

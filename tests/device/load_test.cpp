@@ -114,6 +114,8 @@ TEST(DeviceOverrides, InheritedValuesFollowWhatWasChanged) {
   EXPECT_EQ(with_settings("c2070", {"sm.count=4"}).sm.id_count(), 4);
   EXPECT_THAT(with_settings("c2070", {"sm.missing_ids=9,3"}).sm.missing_ids, ElementsAre(3, 9));
   EXPECT_THAT(with_settings("t4", {"shared.size=48KiB"}).shared.carveouts, ElementsAre(32 << 10, 48 << 10));
+  EXPECT_EQ(with_settings("a100", {"l1.size=64KiB"}).shared.size, 32 << 10);
+  EXPECT_THAT(input_error([] { with_settings("a100", {"l1.size=8KiB"}); }), ContainsRegex("beside shared.size"));
   EXPECT_EQ(with_settings("t4", {"shared.size=128KiB"}).l1.size, 160 << 10);
 }
 
