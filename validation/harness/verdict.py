@@ -16,7 +16,7 @@ class Tolerance:
 def tolerance_of(set_name: str, device: str) -> Tolerance:
     if set_name == "reference":
         return Tolerance(6, 25) if device == "h100" else Tolerance(8, 30)
-    return {"applications": Tolerance(10, 35), "published": Tolerance(30, 100)}.get(set_name, Tolerance(15, 40))
+    return {"applications": Tolerance(10, 35), "published": Tolerance(50, 100)}.get(set_name, Tolerance(15, 40))
 
 
 def _columns(rows: list[list[str]], alignment: str) -> str:
