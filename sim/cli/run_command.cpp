@@ -27,14 +27,6 @@ void run_launches(Workload& workload, SimulationOptions options, Recorder* recor
   if (recorder != nullptr && result.status == Status::finished) recorder->close();
 }
 
-/// Stands for what was left of the workload when it could not be read any further.
-void add_unstarted(Result& result, const std::filesystem::path& workload, Status status, const char* message) {
-  KernelResult& rest = result.kernels.emplace_back();
-  rest.name = workload.filename().string();
-  rest.status = result.status = status;
-  rest.message = message;
-}
-
 int run_workload(const Arguments& arguments) {
   const std::filesystem::path path = arguments.operands.front();
   Result result{read_device(arguments)};
@@ -44,20 +36,27 @@ int run_workload(const Arguments& arguments) {
   if (!options.timeline && reports.prints_text()) options.timeline = kSmallRunWindow;
   std::optional<Recorder> recorder;
   if (const auto file = read_output_path(arguments, "record")) recorder.emplace(*file, result.device);
+  std::string unreadable;  // why the rest of the workload could not be run
   try {
     const auto workload = load_workload(path, result.device, overrides, options.threads);
     run_launches(*workload, options, recorder ? &*recorder : nullptr, result);
   } catch (const Unsupported& refusal) {
-    add_unstarted(result, path, Status::unsupported, refusal.what());
+    result.status = Status::unsupported;
+    unreadable = refusal.what();
   } catch (const InputError& error) {
     if (result.kernels.empty()) throw;
-    add_unstarted(result, path, Status::cannot_launch, error.what());
+    result.status = Status::cannot_launch;
+    unreadable = error.what();
   }
+  if (!unreadable.empty()) result.device.notes.push_back("The run stopped early: " + unreadable);
   write_reports(result, reports, std::cout);
+  if (result.status == Status::finished) return kExitDone;
+  const char* label = result.status == Status::cannot_launch ? "error" : kStatusNames[static_cast<int>(result.status)];
   const bool already_seen = reports.prints_text() && isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
-  if (result.status != Status::finished && !already_seen) {
-    const bool refused = result.status == Status::cannot_launch;
-    print_error(refused ? "error" : kStatusNames[static_cast<int>(result.status)], result.kernels.back().message);
+  if (!unreadable.empty()) {
+    print_error(label, unreadable);
+  } else if (!already_seen) {
+    print_error(label, result.kernels.back().message);
   }
   return exit_status(result.status);
 }

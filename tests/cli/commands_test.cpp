@@ -185,8 +185,8 @@ TEST_F(Program, ARecordingConvertsAndATruncatedOneKeepsItsLaunches) {
   EXPECT_EQ(answer({"run", path("out/kernelslist.g")})["kernels"][0]["warp_instructions"], 4848);
   std::filesystem::resize_file(path("r"), std::filesystem::file_size(path("r")) - 4);
   const json salvaged = answer({"run", path("r"), "--device", "textbook"}, 2);
-  EXPECT_EQ(salvaged["kernels"][0], live);
-  EXPECT_THAT(salvaged["kernels"][1]["message"], HasSubstr("truncated after 1 complete launch"));
+  EXPECT_EQ(salvaged["kernels"], json::array({live}));
+  EXPECT_THAT(salvaged["notes"][0], HasSubstr("truncated after 1 complete launch"));
 }
 
 TEST_F(Program, AFailedWriteLeavesTheOlderReport) {

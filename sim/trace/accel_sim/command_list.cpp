@@ -37,7 +37,8 @@ bool file_starts_with(const fs::path& path, std::string_view start) {
 }
 
 bool is_kernel_file(const fs::path& path) {
-  return is_kernel_file_name(path.filename().string()) || file_starts_with(path, "-kernel name");
+  return is_kernel_file_name(path.filename().string()) || file_starts_with(path, "-kernel name") ||
+         path.extension() == ".xz";
 }
 
 bool is_command_list(const fs::path& path) {
@@ -66,7 +67,7 @@ fs::path find_command_list(const fs::path& folder) {
 
 /// People compress and unpack kernel files without editing the list.
 fs::path find_kernel_file(const fs::path& listed, const Location& where) {
-  const fs::path twin =
+  fs::path twin =
       listed.extension() == ".xz" ? listed.parent_path() / listed.stem() : fs::path(listed.string() + ".xz");
   std::error_code ignored;
   if (fs::is_regular_file(listed, ignored)) return listed;
