@@ -35,7 +35,7 @@ Chart resource_chart(const Diagnosis& diagnosis) {
 }
 
 Chart kernel_stall_chart(const KernelResult& kernel) {
-  Chart chart = stall_chart({.categories = {""}}, {stalls_per_issue(kernel)});
+  Chart chart = stall_chart(ChartAxis{"", false, std::vector<std::string>(1)}, {stalls_per_issue(kernel)});
   chart.half_width = true;
   for (ChartSeries& series : chart.series) series.label += ": " + rough_number(series.points[0].y);
   chart.sideways = true;

@@ -70,7 +70,7 @@ std::string sweep_json(const SweepResult& sweep) {
 }
 
 std::string explanation_json(const Explanation& explanation) {
-  const std::string run = json_report(explanation.result);
+  std::string run = json_report(explanation.result);
   if (!explanation.diagnosis) return run;
   const Diagnosis& diagnosis = *explanation.diagnosis;
   const ThreadNeeds& threads = explanation.threads;

@@ -133,7 +133,9 @@ Verdict resource_verdict(const ResourceUse& use, const KernelResult& kernel, con
   if (use.chip_share < use.share / 2) {
     summary += fmt::format(" The load is uneven: the mean over the chip is {:.0f}%.", 100 * use.chip_share);
   } else if (use.share >= kSaturated && use.bottleneck != Bottleneck::block_launch) {
-    summary += " More threads would only queue for it.";
+    summary += use.share >= kSurelySaturated
+                   ? " More threads would only queue for it."
+                   : fmt::format(" More threads could gain {:.0f}% at most.", 100 / use.share - 100);
   }
   return {use.bottleneck, summary};
 }
@@ -174,10 +176,8 @@ Verdict stall_verdict(const KernelResult& kernel, const Device& device, const st
       {cycles({Stall::wait, Stall::branch_resolving, Stall::selected}) + (reads_shared ? 0 : short_waits),
        Bottleneck::arithmetic_latency, "for the result of an earlier instruction", nullptr},
       {cycles({Stall::barrier, Stall::sleeping}), Bottleneck::barrier, "for other warps", nullptr},
-      {cycles({Stall::not_selected, Stall::dispatch_stall}), Bottleneck::issue, "for their turn to issue",
-       queue({Bottleneck::issue, Bottleneck::arithmetic_pipe})},
-      {cycles({Stall::math_pipe_throttle}), Bottleneck::arithmetic_pipe, "for a pipe",
-       queue({Bottleneck::arithmetic_pipe})},
+      {cycles({Stall::not_selected, Stall::dispatch_stall, Stall::math_pipe_throttle}), Bottleneck::issue,
+       "for their turn to issue", queue({Bottleneck::issue, Bottleneck::arithmetic_pipe})},
       {cycles({Stall::lg_throttle, Stall::mio_throttle}), Bottleneck::load_store_unit, "for the load-store unit",
        queue({Bottleneck::load_store_unit, Bottleneck::shared_banks, Bottleneck::atomics, Bottleneck::l2_bandwidth,
               Bottleneck::dram_bandwidth, Bottleneck::misses_in_flight})},
@@ -196,13 +196,14 @@ Verdict stall_verdict(const KernelResult& kernel, const Device& device, const st
 }
 
 /// A resource can be well used and yet hold nobody up: the warps then wait no longer than they would alone.
-bool nothing_queues(const KernelResult& kernel, const std::optional<LittlesLaw>& law) {
+/// For reads, that is while removing their queueing would gain less than taking the resource from `used` to its peak.
+bool nothing_queues(const KernelResult& kernel, double used, const std::optional<LittlesLaw>& law) {
   const auto share = [&](std::initializer_list<Stall> reasons) {
     return ratio(cycles_in(kernel, reasons), kernel.warp_cycles);
   };
   const MemoryCounters& memory = kernel.memory;
   const bool idle_latency =
-      law && law->latency < 1.05 * law->idle_latency && 2 * memory.l1_hit_sectors <= memory.l1_sectors;
+      law && law->latency * used < law->idle_latency && 2 * memory.l1_hit_sectors <= memory.l1_sectors;
   const double in_memory = idle_latency ? share({Stall::long_scoreboard, Stall::drain}) : 0;
   return in_memory + share({Stall::selected, Stall::wait, Stall::branch_resolving}) > 0.97;
 }
@@ -215,7 +216,7 @@ Verdict find_verdict(const KernelResult& kernel, const Device& device, const Dia
   // Waits for a block's start or for a miss slot show neither as a stall of their own nor in the latency.
   const bool holds_nobody_up = full && full->share < kSurelySaturated && full->bottleneck != Bottleneck::block_launch &&
                                full->bottleneck != Bottleneck::misses_in_flight &&
-                               nothing_queues(kernel, figures.littles_law);
+                               nothing_queues(kernel, full->share, figures.littles_law);
   if (holds_nobody_up) full = nullptr;
   if (launch && (!full || kernel.launch_cycles >= kLaunchDominates * kernel.cycles)) return *launch;
   Verdict verdict = full ? resource_verdict(*full, kernel, device) : stall_verdict(kernel, device, uses);

@@ -29,8 +29,7 @@ class ThreadSearch {
     std::vector<int> ladder;
     for (int blocks = 1; blocks < own_blocks(); blocks *= 2) ladder.push_back(blocks);
     measure(ladder);
-    const double own_peak = peak();
-    needs.for_90_pct = fewest_blocks(kKneeShare * own_peak) * kernel_.demand.threads;
+    needs.for_90_pct = fewest_blocks(kKneeShare, throughput_of) * kernel_.demand.threads;
     needs.sentences.push_back(fmt::format(
         "90% of this device's peak takes {} resident threads per SM, in blocks of {}; "
         "the run has {}.",
@@ -41,7 +40,7 @@ class ThreadSearch {
     if (const std::optional<std::string> obstacle = climb()) {
       needs.sentences.push_back(*obstacle);
     } else {
-      const int blocks = fewest_blocks(kHidden * peak());
+      const int blocks = fewest_blocks(kHidden, running_rate_of);
       needs.contexts_to_hide_latency = contexts_for(blocks);
       needs.sentences.push_back(hidden_sentence(blocks));
     }
@@ -55,6 +54,8 @@ class ThreadSearch {
   struct Probe {
     CurvePoint point;
     int blocks = 0;  ///< That an SM really held.
+    /// Throughput without the launch overhead, which a grid that grows with the contexts would spread ever thinner.
+    double running_rate = 0;
     Diagnosis diagnosis;
   };
 
@@ -91,14 +92,22 @@ class ThreadSearch {
     const PointResult point = point_result(result);
     const int threads = kernel.peak_blocks_per_sm * kernel.demand.threads;
     const double throughput = point_result(result_).throughput() * speedup_over(result_, result);
+    double cycles = 0;
+    double running = 0;
+    for (const KernelResult& each : result.kernels) {
+      cycles += each.cycles;
+      running += running_cycles(each);
+    }
     probes_[blocks] = Probe{{static_cast<double>(threads), static_cast<std::size_t>(blocks), threads, throughput,
                              point.throughput_bound(), point.longest().busiest_share},
                             kernel.peak_blocks_per_sm,
+                            throughput * ratio(cycles, running),
                             diagnose(kernel, result.device)};
   }
 
   void measure(const std::vector<int>& counts) {
     std::vector<Trial> trials;
+    trials.reserve(counts.size());
     for (const int blocks : counts) trials.push_back({device_for(blocks), base_.overrides, base_.options});
     const std::vector<std::optional<Result>> results = run_(trials);
     for (std::size_t i = 0; i < counts.size(); ++i) {
@@ -108,10 +117,8 @@ class ThreadSearch {
     }
   }
 
-  [[nodiscard]] double throughput_at(int blocks) const {
-    const std::optional<Probe>& probe = probes_.at(blocks);
-    return probe ? probe->point.throughput : 0;
-  }
+  static double throughput_of(const std::optional<Probe>& probe) { return probe ? probe->point.throughput : 0; }
+  static double running_rate_of(const std::optional<Probe>& probe) { return probe ? probe->running_rate : 0; }
 
   [[nodiscard]] Curve curve() const {
     Curve measured;
@@ -121,21 +128,21 @@ class ThreadSearch {
     return measured;
   }
 
-  [[nodiscard]] double peak() const { return curve().peak().throughput; }
-
-  /// Bisects between the runs on either side of `enough`, to one block or 2%.
-  int fewest_blocks(double enough) {
+  /// Bisects between the runs on either side of that share of the best rate, to one block or 2%.
+  int fewest_blocks(double share, double (*rate)(const std::optional<Probe>&)) {
+    double enough = 0;
+    for (const auto& entry : probes_) enough = std::max(enough, share * rate(entry.second));
     int low = 0;
     int high = 0;
     for (const auto& entry : probes_) {
       high = entry.first;
-      if (throughput_at(high) >= enough) break;
+      if (rate(entry.second) >= enough) break;
       low = high;
     }
     while (high - low > std::max(1, high / 50)) {
       const int middle = (low + high) / 2;
       measure({middle});
-      (throughput_at(middle) >= enough ? high : low) = middle;
+      (rate(probes_.at(middle)) >= enough ? high : low) = middle;
     }
     return high;
   }
@@ -159,7 +166,7 @@ class ThreadSearch {
         probes_.erase(blocks);
         return is_latency_bound(top) ? std::optional(no_more_blocks(top)) : std::nullopt;
       }
-      if (kHidden * next->point.throughput < top.point.throughput) return std::nullopt;
+      if (kHidden * next->running_rate < top.running_rate) return std::nullopt;
       top = *next;
     }
     return fmt::format("Latency is still not hidden at {} threads per SM, the most that could be run.",
@@ -192,7 +199,8 @@ class ThreadSearch {
         "{} contexts per SM would hide latency fully (this device has {}), for {:.2f}x the throughput; "
         "the bottleneck is then {}.",
         contexts, grouped_digits(base_.device.sm.max_threads),
-        ratio(throughput_at(blocks), throughput_at(own_blocks())), name_of(probe.diagnosis.bottleneck));
+        ratio(throughput_of(probes_.at(blocks)), throughput_of(probes_.at(own_blocks()))),
+        name_of(probe.diagnosis.bottleneck));
   }
 
   const Trial& base_;

@@ -61,9 +61,9 @@ class SlurmSweep : public StudyTest {
       std::ignore = slurm({"scancel", "--partition=test"});
       eventually([&] { return slurm({"squeue", "--noheader"}).empty(); });
     }
-    for (auto daemon = daemons_.rbegin(); daemon != daemons_.rend(); ++daemon) {
-      kill(*daemon, SIGTERM);
-      wait_for_process(*daemon);
+    for (; !daemons_.empty(); daemons_.pop_back()) {
+      kill(daemons_.back(), SIGTERM);
+      wait_for_process(daemons_.back());
     }
   }
 
