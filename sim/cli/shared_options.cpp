@@ -103,7 +103,7 @@ ReportOptions read_report_options(const Arguments& arguments) {
 }
 
 std::optional<std::filesystem::path> read_output_path(const Arguments& arguments, const std::string& option) {
-  const std::optional<std::filesystem::path> path = arguments.text(option);
+  std::optional<std::filesystem::path> path = arguments.text(option);
   if (!path || (*path == "-" && (option == "json" || option == "csv"))) return path;
   const Location where{"--" + option};
   if (*path == "-") throw InputError(where, "cannot go to standard output", "name a file");

@@ -60,8 +60,8 @@ ReportedLaunches parse_json_report(std::string_view text, const std::string& fil
   // Per-instruction profiles, the bulk of a report, lie deeper than anything compared.
   constexpr int kDeepest = 4;
   const auto shallow = [](int depth, CompareJson::parse_event_t event, const CompareJson& /*parsed*/) {
-    using enum CompareJson::parse_event_t;
-    return depth < kDeepest || (event != object_start && event != array_start);
+    using Event = CompareJson::parse_event_t;
+    return depth < kDeepest || (event != Event::object_start && event != Event::array_start);
   };
   try {
     const CompareJson report = CompareJson::parse(text, shallow);
