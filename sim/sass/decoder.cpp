@@ -261,12 +261,6 @@ void Decoder::sources(Type type, std::initializer_list<Slot> slots) {
   for (const Slot slot : slots) source(type, slot);
 }
 
-void Decoder::vector_source(int words, Slot slot) {
-  const Operand operand = take();
-  if (!is_plain(operand)) refuse_operand(operand);
-  add_words(operand, words, Change::none, Change::none, slot);
-}
-
 u8 Decoder::register_range(int words, Slot slot) {
   const Operand operand = take(File::general);
   if (!is_plain(operand)) refuse_operand(operand);

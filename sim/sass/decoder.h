@@ -64,8 +64,6 @@ class Decoder {
   void source(Type type, Slot slot);
   /// One source for each slot.
   void sources(Type type, std::initializer_list<Slot> slots);
-  /// A source for each of `words` consecutive registers.
-  void vector_source(int words, Slot slot);
   /// Consecutive general registers that the handler reads for itself. Returns the first, which may be RZ.
   u8 register_range(int words, Slot slot);
   void predicate_source();

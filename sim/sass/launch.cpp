@@ -10,7 +10,7 @@ namespace warpsim::sass {
 namespace {
 
 constexpr i64 kLargestStack = 512 << 10;
-constexpr u32 kStackAlignment = 16;
+constexpr u32 kWidestAccess = 16;
 constexpr u32 kWorkspaceBytes = 256;
 constexpr u32 kSystemSharedBytes = 1024;
 
@@ -111,12 +111,12 @@ class MachineKernel final : public Kernel {
       throw InputError(request.where, fmt::format("{} needs {} bytes of stack per thread", request.display_name, stack),
                        fmt::format("CUDA allows at most {}", kLargestStack));
     }
-    grid_.local_bytes = round_up(static_cast<u32>(stack), kStackAlignment);
+    grid_.local_bytes = round_up(static_cast<u32>(stack), kWidestAccess);
     const i64 shared = kernel.info.shared_bytes + request.dynamic_shared_bytes;
-    grid_.shared_bytes = static_cast<u32>(std::clamp<i64>(kernel.shared_base + shared, 0, kWindowOffsetMask));
-    if (kernel.shared_base == 0 && reads(LaunchWord::system_scratch)) {
-      grid_.shared_bytes = round_up(grid_.shared_bytes, kStackAlignment) + kSystemSharedBytes;
-    }
+    // Rounded, since a compiler may fetch three words with the widest load.
+    grid_.shared_bytes =
+        round_up<u32>(std::clamp<i64>(kernel.shared_base + shared, 0, kWindowOffsetMask), kWidestAccess);
+    if (kernel.shared_base == 0 && reads(LaunchWord::system_scratch)) grid_.shared_bytes += kSystemSharedBytes;
     launch_ = {.name = request.display_name,
                .where = request.where,
                .grid = request.grid,

@@ -45,7 +45,7 @@ constexpr auto kOpcodes = std::to_array<Opcode>({
     {"HADD2 HMUL2 HFMA2", decode_half_arithmetic},
     {"HMNMX2 VHMNMX", decode_half_min_max},
     {"HSET2 HSETP2", decode_half_compare},
-    {"HMMA IMMA DMMA", decode_matrix_multiply},
+    {"HMMA IMMA DMMA BMMA", decode_matrix_multiply},
 
     {"F2F", decode_float_to_float},
     {"FRND", decode_round},

@@ -41,7 +41,9 @@ DecodeFunction decode_transcendental;
 DecodeFunction decode_half_arithmetic, decode_half_min_max, decode_half_compare;
 // instructions/convert.cpp
 DecodeFunction decode_float_to_float, decode_round, decode_float_to_integer, decode_integer_to_float,
-    decode_integer_to_integer, decode_pack_floats, decode_pack_integers;
+    decode_integer_to_integer, decode_pack_integers;
+// instructions/pack.cpp
+DecodeFunction decode_pack_floats;
 // instructions/across_lanes.cpp
 DecodeFunction decode_shuffle, decode_vote, decode_match, decode_reduce, decode_elect, decode_to_uniform,
     decode_transpose;

@@ -96,8 +96,8 @@ void Paths::settle() {
 void Paths::branch(LaneMask taken, const Op* target) {
   if (taken == active) {
     next = target;
-  } else if (2 * std::popcount(taken) <= std::popcount(active)) {
-    // An H100 runs the side with fewer lanes first.
+  } else if (2 * std::popcount(taken) < std::popcount(active)) {
+    // An H100 runs the side with fewer lanes first, and in a tie the one that falls through.
     if (taken != 0) divert(active & ~taken, std::exchange(next, target));
   } else {
     divert(taken, target);

@@ -23,7 +23,7 @@ struct Access {
 using AtomicLoop = bool (*)(const Access& access, const Row* operands, Row* results);
 
 struct PendingAtomic {
-  static constexpr int kMaxWords = 4;
+  static constexpr int kMaxWords = 8;
 
   /// Not defaulted, which would make the vector clear the rows.
   PendingAtomic() {}

@@ -3,16 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/prefetch.h"
 
 namespace warpsim::sass {
 namespace {
 
+/// Backward branches between two attempts to show that a loop is stuck. Each follows a small share of them.
 constexpr int kShortestSpinInterval = 64;
 constexpr int kLongestSpinInterval = 4096;
-/// Enough for every lane to have taken a turn.
-constexpr int kSpinChecks = kWarpSize + 1;
+constexpr int kBranchesPerSpinCheck = 32;
 
 /// From the paths to the uniform registers that most kernels use.
 constexpr std::size_t kWarmBytes = 208;
@@ -59,29 +60,33 @@ void Warp::prefetch() const {
   if (footprint.reaches_warp_state) prefetch_bytes(&paths, kWarmBytes);
 }
 
-u64 Warp::fingerprint() const {
-  // Lanes are mixed apart so that the loop vectorises.
-  Row lanes{};
-  for (const Row& row : std::span(rows[0], program().registers())) {
-    for (int lane = 0; lane < kWarpSize; ++lane) lanes[lane] = std::rotl((lanes[lane] ^ row[lane]) * 0x9e3779b1U, 13);
-  }
+u64 Warp::fingerprint(LaneMask lanes) const {
   u64 hash = paths.fingerprint();
-  for (const std::span<const u32> words : {std::span<const u32>(lanes), {predicates}, {uniforms}}) {
-    for (const u32 word : words) hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15ULL, 29);
-  }
+  u64 position = 0;
+  const auto add = [&](u32 word) { hash += mix_bits(++position << 32 | word); };
+  for (const Row& row : std::span(rows[0], program().registers()))
+    for_each_lane(lanes, [&](int lane) { add(row[lane]); });
+  std::for_each(predicates.begin(), predicates.end(), add);
+  std::for_each(uniforms.begin(), uniforms.end(), add);
   return hash;
 }
 
+/// One lane's registers rule out most loops cheaply. Only a loop that repeats those has all its lanes compared.
 void Warp::check_for_spinning(const Op& branch) {
   if (spin_.changes != changes()) {
     spin_ = {.changes = changes(), .interval = spin_.interval};
   } else if (spin_.checks_left > 0) {
-    spin_.stuck = spin_.branch == &branch && spin_.fingerprint == fingerprint();
-    spin_.checks_left = spin_.stuck ? 0 : spin_.checks_left - 1;
+    --spin_.checks_left;
+    if (spin_.branch == &branch && spin_.fingerprint == fingerprint(spin_.lanes)) {
+      spin_.stuck = std::exchange(spin_.lanes, kAllLanes) == kAllLanes;
+      spin_.fingerprint = fingerprint(kAllLanes);
+      if (spin_.stuck) spin_.checks_left = 0;
+    }
   } else if (!spin_.stuck) {
     spin_.branch = &branch;
-    spin_.fingerprint = fingerprint();
-    spin_.checks_left = paths.active == paths.alive ? 2 : kSpinChecks;
+    spin_.lanes = lane_bit(first_lane(enabled));
+    spin_.fingerprint = fingerprint(spin_.lanes);
+    spin_.checks_left = spin_.interval / kBranchesPerSpinCheck;
     spin_.interval = std::min(2 * spin_.interval, kLongestSpinInterval);
   }
   loops_until_check = spin_.checks_left > 0 ? 1 : spin_.interval;

@@ -131,6 +131,7 @@ class alignas(64) Warp final : public WarpStream {
   /// A loop is stuck if the warp comes back to its branch in the same state, and nothing else has changed.
   struct SpinWatch {
     const Op* branch = nullptr;
+    LaneMask lanes = 0;  ///< Whose registers are in the fingerprint.
     u64 fingerprint = 0;
     u64 changes = ~u64{0};
     int checks_left = 0;
@@ -139,7 +140,7 @@ class alignas(64) Warp final : public WarpStream {
   };
 
   [[nodiscard]] u64 changes() const { return sm->changes + grid().merges_with_changes; }
-  [[nodiscard]] u64 fingerprint() const;
+  [[nodiscard]] u64 fingerprint(LaneMask lanes) const;
   void check_for_spinning(const Op& branch);
 
   SpinWatch spin_;

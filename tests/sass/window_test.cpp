@@ -91,6 +91,22 @@ TEST(Windows, ALoopThatCountsIsNotSpinning) {
   }
 }
 
+TEST(Windows, OneLaneThatCountsKeepsItsWarpFromSpinning) {
+  TwoSms chip(
+      {"S2R R4, SR_LANEID", "ISETP.EQ.AND P0, PT, R4, 0x7, PT", "loop:", "@P0 IADD3 R1, R1, 0x1, RZ", "BRA `(loop)"},
+      32);
+  chip.issue(0, 20'000);
+  EXPECT_FALSE(chip.warp(0).spinning_on());
+}
+
+TEST(Windows, AWaitWithADelayLoopInsideIsSpinning) {
+  TwoSms chip({"poll:", "MOV R4, 0x14", "delay:", "IADD3 R4, R4, -0x1, RZ", "ISETP.NE.AND P0, PT, R4, RZ, PT",
+               "@P0 BRA `(delay)", "LDG.E.STRONG.GPU R1, [R2.64]", "ISETP.EQ.AND P0, PT, R1, RZ, PT", "@P0 BRA `(poll)",
+               "EXIT"});
+  chip.issue(0, 20'000);
+  EXPECT_TRUE(chip.warp(0).spinning_on());
+}
+
 TEST(Steps, DescribeGuardsAndGenericAddresses) {
   TwoSms chip({"S2R R1, SR_LANEID", "ISETP.LT.AND P0, PT, R1, 0x2, PT", "@P0 S2R R3, SR_SWINHI",
                "@P0 LEA R2, R1, 0x400, 0x2", "LD.E R4, [R2.64]", "@!PT LDS RZ, [RZ]"},

@@ -8,6 +8,9 @@
 
 namespace warpsim::sass {
 
+/// Of one lane in one access.
+constexpr int kMostWords = 4;
+
 struct LaneAddresses {
   Row low;
   Row high;
@@ -29,6 +32,12 @@ constexpr Space space_of_window(u32 high_word) {
 
 constexpr u32 interleaved_offset(u32 local_offset, int lane) {
   return (local_offset & ~3U) * kWarpSize + 4 * lane + (local_offset & 3);
+}
+
+/// The registers that hold the data of a store or an atomic.
+inline const Row* data_rows(const Warp& warp, u8 first) {
+  static constexpr std::array<Row, kMostWords> kZeros{};
+  return first == kZeroRegister ? kZeros.data() : warp.rows[0] + first;
 }
 
 inline void compute_wide(const Warp& warp, const Source* base_sources, AddressForm form, LaneAddresses& addresses) {

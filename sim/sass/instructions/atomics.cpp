@@ -126,8 +126,9 @@ AtomicLoop integer_loop(IntegerAtomic operation, bool is_signed) {
 struct AtomicForm {
   AtomicLoop loop;
   AddressForm address;
-  u8 first_source;
+  std::array<u8, 2> operands;  ///< Their first registers.
   u8 operand_words;
+  bool counts_lanes;
 };
 
 template <Space kSpace>
@@ -136,10 +137,11 @@ void run_atomic(Warp& warp, const Op& op) {
   Row* results = op.destination.kind == Destination::Kind::general ? warp.rows[0] + op.destination.index : nullptr;
   // Copied, since a result may replace an operand before the last part has used it.
   std::array<Row, PendingAtomic::kMaxWords> operands;
+  const int words = op.width / 4;
   for (int word = 0; word < form.operand_words; ++word) {
-    Row scratch;
-    operands[word] = read_row(warp, op.sources[form.first_source + word], scratch);
+    copy_words(&operands[word], data_rows(warp, form.operands[word / words]) + word % words);
   }
+  if (form.counts_lanes) operands[0].fill(1);
   for_each_part<kSpace>(warp, op, form.address, [&](const Access& access) {
     if (access.space == Space::global) {
       PendingAtomic& atomic = warp.sm->writes().add_atomic(warp, access, form.loop, results);
@@ -160,18 +162,21 @@ void decode_atomic(Decoder& d) {
   if (d.has("ARRIVE")) return decode_shared_arrival(d);
   ignore_memory_hints(d);
   const int words = d.op.width / 4;
-  const bool counts_lanes = d.has("POPC");
-  AtomicForm form{};
+  AtomicForm form{.operands = {kZeroRegister, kZeroRegister}, .counts_lanes = d.has("POPC")};
   IntegerAtomic operation = kAdd;
   if (const auto floating = take_float_addition(d)) {
     form.loop = *floating;
+  } else if (d.has("128")) {
+    using Quad = std::array<u32, 4>;
+    operation = d.require({"EXCH", "CAS"}) == 0 ? kExchange : kSwap;
+    form.loop = operation == kSwap ? atomic_loop<Quad, Swap> : loop_of<Quad>([](Quad, Quad a) { return a; });
   } else {
     const int type = d.choose({"32", "S32", "64", "S64"}).value_or(0);
-    if (words != 1 + type / 2) Decoder::refuse("an integer atomic of other than 32 or 64 bits");
+
     operation = static_cast<IntegerAtomic>(
         d.require({"ADD", "AND", "OR", "XOR", "EXCH", "INC", "DEC", "MIN", "MAX", "CAS", "CAST"}));
     if (operation == kTrySwap) d.ignore({"SPIN"});
-    if (counts_lanes) operation = kAdd;
+    if (form.counts_lanes) operation = kAdd;
     form.loop = words == 1 ? integer_loop<u32>(operation, type % 2 == 1) : integer_loop<u64>(operation, type % 2 == 1);
   }
   if (d.mnemonic().starts_with("ATOM")) {
@@ -179,14 +184,9 @@ void decode_atomic(Decoder& d) {
     d.destination(words);
   }
   form.address = take_address(d);
-  form.first_source = d.op.space == Space::shared ? 1 : 2;
   form.operand_words = static_cast<u8>(operation >= kSwap ? 2 * words : words);
-  if (counts_lanes) {
-    d.literal_source(1);
-  } else {
-    d.vector_source(words, Slot::b);
-  }
-  if (operation >= kSwap) d.vector_source(words, Slot::c);
+  if (!form.counts_lanes) form.operands[0] = d.register_range(words, Slot::b);
+  if (operation >= kSwap) form.operands[1] = d.register_range(words, Slot::c);
   d.op.set_form(form);
   d.op.run = d.op.space == Space::shared   ? vectorised<run_atomic<Space::shared>>()
              : d.op.space == Space::global ? vectorised<run_atomic<Space::global>>()

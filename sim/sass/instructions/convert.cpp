@@ -36,7 +36,7 @@ struct ConversionForm {
   u8 shift = 0;  ///< To the part of the source that is converted.
   bool flush = false;
   bool nan_to_zero = false;
-  bool relu = false;
+
   bool from_floats = false;
 
   [[nodiscard]] double read_float(u64 source) const {
@@ -145,17 +145,6 @@ void integer_to_integer(Warp& warp, const Op& op) {
   each_lane(warp, op, [format = op.form<IntegerFormat>()](i32 a) { return static_cast<u32>(format.encode(a)); });
 }
 
-void pack_halves(Warp& warp, const Op& op) {
-  each_lane(warp, op, [](float a, float b) { return float_to_half(a) << 16 | float_to_half(b); });
-}
-
-void pack_floats(Warp& warp, const Op& op) {
-  each_lane(warp, op, [form = op.form<ConversionForm>()](float a, float b) {
-    const auto narrow = [&](float value) { return form.to.encode(form.relu && value <= 0 ? 0 : value, form.rounding); };
-    return static_cast<u32>(narrow(a) << 16 | narrow(b));
-  });
-}
-
 /// Shifts two saturated values into the bottom of `c`.
 void pack_integers(Warp& warp, const Op& op) {
   each_lane(warp, op, [form = op.form<ConversionForm>()](u32 a, u32 b, u32 c) {
@@ -254,17 +243,6 @@ void decode_integer_to_integer(Decoder& d) {
   d.destination();
   d.source(Type::word, Slot::b);
   d.op.run = integer_to_integer;
-}
-
-void decode_pack_floats(Decoder& d) {
-  const ConversionForm form{
-      .rounding = take_rounding(d), .to = d.choose({"F16", "BF16"}) == 1 ? kBfloat : kHalf, .relu = d.has("RELU")};
-  d.ignore({"F32"});
-  d.require({"PACK_AB"});
-  d.destination();
-  d.sources(Type::f32, {Slot::a, Slot::b});
-  const bool common = form.to == kHalf && form.rounding == Rounding::nearest && !form.relu;
-  choose_conversion(d, form, common ? vectorised<pack_halves>() : pack_floats);
 }
 
 void decode_pack_integers(Decoder& d) {

@@ -137,7 +137,7 @@ void choose_between_doubles(Warp& warp, const Op& op) {
                    4);
 }
 
-/// Whether a / b needs the slow path: the exponents are too far out for the refinement of a reciprocal to be exact.
+/// Whether a / b needs the slow path. An H100 follows this rule for every pair of exponents.
 void check_division(Warp& warp, const Op& op) {
   warp.set_predicate(op.predicate_results[0], each_lane(warp, op, [](u32 a, u32 b) -> bool {
                        const auto outside = [](u32 value, i32 least, i32 most) {

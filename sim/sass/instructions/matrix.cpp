@@ -31,6 +31,7 @@ struct MatrixForm {
   Fragment b;
   Fragment c;
   bool saturates;
+  enum Product : u8 { kMultiply, kCommonBits, kDifferentBits } product;
 };
 
 template <class Number>
@@ -104,6 +105,15 @@ void write_sums(Warp& warp, const Op& op, const MatrixForm& form, const std::arr
 }
 
 template <class Number>
+Number product_of(const MatrixForm& form, Number a, Number b) {
+  if constexpr (std::is_integral_v<Number>) {
+    if (form.product == MatrixForm::kCommonBits) return std::popcount(static_cast<u32>(a & b));
+    if (form.product == MatrixForm::kDifferentBits) return std::popcount(static_cast<u32>(a ^ b));
+  }
+  return a * b;
+}
+
+template <class Number>
 void multiply_matrices(Warp& warp, const Op& op) {
   using Line = std::array<Number, kColumns>;
   const auto form = op.form<MatrixForm>();
@@ -119,7 +129,7 @@ void multiply_matrices(Warp& warp, const Op& op) {
   for (int row = 0; row < form.rows; ++row) {
     Line line{};
     for (int k = 0; k < form.depth; ++k) {
-      for (int column = 0; column < kColumns; ++column) line[column] += a[row][k] * b[k][column];
+      for (int column = 0; column < kColumns; ++column) line[column] += product_of(form, a[row][k], b[k][column]);
     }
     for (int column = 0; column < kColumns; ++column)
       sums[row / 8 * 2 + column % 2][row % 8 * 4 + column / 2] += line[column];
@@ -145,6 +155,16 @@ void take_integer_types(Decoder& d, MatrixForm& form) {
   form.saturates = d.has("SAT");
 }
 
+/// Each word of 32 one-bit elements counts as one element.
+void take_bit_types(Decoder& d, MatrixForm& form) {
+  const int shape = d.require({"88128", "168128", "168256"});
+  form.rows = shape == 0 ? 8 : 16;
+  form.depth = shape == 2 ? 8 : 4;
+  form.a.element = form.b.element = form.c.element = Element::s32;
+  form.product = d.require({"AND", "XOR"}) == 0 ? MatrixForm::kCommonBits : MatrixForm::kDifferentBits;
+  d.require({"POPC"});
+}
+
 void take_double_types(Decoder& d, MatrixForm& form) {
   const int shape = d.require({"884", "8x8x4", "16x8x4", "16x8x8", "16x8x16"});
   form.rows = shape < 2 ? 8 : 16;
@@ -159,8 +179,8 @@ void decode_matrix_multiply(Decoder& d) {
   if (d.mnemonic() == "HMMA") {
     take_half_types(d, form);
     d.op.run = vectorised<multiply_matrices<float>>();
-  } else if (d.mnemonic() == "IMMA") {
-    take_integer_types(d, form);
+  } else if (d.mnemonic() != "DMMA") {
+    (d.mnemonic() == "IMMA" ? take_integer_types : take_bit_types)(d, form);
     d.op.run = multiply_matrices<i64>;
   } else {
     take_double_types(d, form);

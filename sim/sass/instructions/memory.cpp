@@ -6,8 +6,6 @@
 namespace warpsim::sass {
 namespace {
 
-constexpr int kMostWords = 4;
-
 struct TransferForm {
   AddressForm address;
   u8 data = kZeroRegister;  ///< The first register that a store takes.
@@ -166,11 +164,6 @@ void store_global(PendingWrites& pending, const Access& access, u32 width, const
     pending.store(access.base + access.offsets[first], data + first * width, (last + 1 - first) * width);
     rest &= lane_bit(first) - 1;
   }
-}
-
-const Row* data_rows(const Warp& warp, u8 first) {
-  static constexpr std::array<Row, kMostWords> kZeros{};
-  return first == kZeroRegister ? kZeros.data() : warp.rows[0] + first;
 }
 
 template <Space kSpace>

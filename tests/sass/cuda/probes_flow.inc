@@ -43,7 +43,7 @@ FUNCTION_PROBE(i_branch_order) {
   *turn = 0;
   __syncwarp();
   unsigned result = 0;
-  if (threadIdx.x % 32 < 2 * blockIdx.x + 1 == (threadIdx.x < 64)) {
+  if ((threadIdx.x % 32 < blockIdx.x + 9) == (threadIdx.x < 64)) {
     result = atomicOr(turn, 1) & 2;
     for (int k = 0; k < in.a % 2; ++k) result += in.b / (in.c | 1) == 77;
   } else {
@@ -98,4 +98,16 @@ FUNCTION_PROBE(i_lane_order) {
   const unsigned swapped = atomicExch(const_cast<unsigned*>(word + 1), threadIdx.x) << 8 |
                            atomicExch(const_cast<unsigned*>(first_cell + 1), threadIdx.x);
   return stored << 16 | swapped;
+}
+
+// Counts of instructions show which operands send a division down its slow path: here, every pair of exponents.
+FUNCTION_PROBE(f_division_paths) {
+  unsigned sum = 0;
+  for (unsigned i = 0; i < 1024; ++i) {
+    const unsigned exponents = (blockIdx.x * probes::kBlock + threadIdx.x) / 32 * 1024 + i;
+    const float quotient = __uint_as_float(exponents / 256 << 23 | (in.a & 0x807fffff) | 1) /
+                           __uint_as_float(exponents % 256 << 23 | (in.b & 0x807fffff) | 1);
+    sum = sum * 3 + __float_as_uint(quotient);
+  }
+  return sum;
 }

@@ -72,6 +72,8 @@ ATOMIC(l_atomic_cas, "cas.b64", PAIR_SWAP)
 PROBE(i_reduce_then_load, "red.global.add.u32 [G], c; ld.volatile.global.b64 X, [G]")
 PROBE(i_atomic_generic, "cvt.u64.u32 Y, S; cvta.shared.u64 Y, Y; setp.lt.u32 p, b, c; selp.b64 Y, Y, G, p; atom.add.u32 x, [Y], c; ld.volatile.b32 y, [Y]")
 #if __CUDA_ARCH__ >= 900 || !defined(__CUDA_ARCH__)
+PROBE(l_atomic_wide, "{ .reg .b128 u, v; mov.b128 u, {A, C}; mov.b128 v, {C, A}; atom.global.cas.b128 u, [G], u, v; atom.shared.exch.b128 v, [S], u;"
+                     "mov.b128 {A, B}, v; ld.volatile.global.b64 X, [G+8]; ld.volatile.shared.b64 Y, [S+8]; mad.lo.u64 X, X, 3, Y; } mad.lo.u64 X, X, 5, B")
 PROBE(i_min_max_relu, "max.relu.s32 x, a, b; min.relu.s16x2 y, a, b")
 PROBE(i_pairs, "add.u16x2 x, a, b; max.u16x2 y, a, b")
 PROBE(i_pairs_fused, "add.s16x2 x, a, b; max.s16x2 x, x, c; min.s16x2 y, a, b; min.s16x2 y, y, c")

@@ -10,6 +10,7 @@
 
 #include "binary/load.h"
 #include "sass/cuda/probe_operands.h"
+#include "sass/program.h"
 #include "sass/test_gpu.h"
 
 namespace warpsim::sass {
@@ -74,10 +75,14 @@ void expect_close(const Answer& answer, const std::vector<std::uint64_t>& result
   }
 }
 
+binary::Cubin probes_for(int architecture) {
+  return binary::load_cubin(fmt::format("{}/probes_sm_{}.cubin", CUBIN_DIR, architecture), architecture);
+}
+
 class Probes : public testing::TestWithParam<int> {};
 
 TEST_P(Probes, GiveTheAnswersOfAnH100) {
-  TestGpu gpu(binary::load_cubin(fmt::format("{}/probes_sm_{}.cubin", CUBIN_DIR, GetParam()), GetParam()));
+  TestGpu gpu(probes_for(GetParam()));
   const Address out = gpu.memory.allocate(8 * probes::kThreads);
   const Address cells = gpu.memory.allocate(16 * probes::kThreads);
   std::map<char, Address> operands;
@@ -105,6 +110,34 @@ TEST_P(Probes, GiveTheAnswersOfAnH100) {
     }
   }
   EXPECT_EQ(answered, gpu.module.cubin().kernels.size()) << "run record.sh on a GPU for the new probes";
+}
+
+/// The encoding has a reuse bit for each hardware slot, and the text marks the register in that slot.
+TEST_P(Probes, ReuseBitsPointAtTheMarkedRegisters) {
+  const binary::Cubin cubin = probes_for(GetParam());
+  const Listing listing(cubin.listing, cubin.origin);
+  const CodeImage no_library{.address = CodeImage::kLibraryAddress};
+  const std::map<std::string_view, Address> no_variables;
+  int marks = 0;
+  for (const binary::KernelInfo& kernel : cubin.kernels) {
+    CodeImage image;
+    image.append(listing.read(cubin.sections[kernel.code_section].name));
+    const Program program(image, {cubin.architecture, &no_library, &no_variables});
+    for (std::size_t i = 0; i < image.instructions.size(); ++i) {
+      std::vector<int> marked;
+      for (const Operand& operand : parse_statement(image.instructions[i].text).operands) {
+        if (operand.reused) marked.push_back(operand.index);
+      }
+      std::vector<int> kept;
+      const Op& op = program.ops()[i];
+      for (int slot = 0; slot < 3; ++slot) {
+        if ((op.control.reuse >> slot & 1) != 0) kept.push_back(op.slots[slot].first);
+      }
+      EXPECT_TRUE(kept == marked) << image.instructions[i].text << " has reuse bits " << +op.control.reuse;
+      marks += static_cast<int>(marked.size());
+    }
+  }
+  EXPECT_GT(marks, 100);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Probes, testing::Values(75, 80, 89, 90),

@@ -26,6 +26,7 @@ PROBE(m_half_k8, SMALL_SUMS "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {x
 PROBE(m_half_sums_k8, "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {x, y}, {a, ah}, {b}, {c, ch}")
 PROBE(i_matrix_k16, "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {x, y}, {a}, {b}, {c, ch}")
 PROBE(i_matrix_nibbles, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {x, y}, {a}, {b}, {c, ch}")
+PROBE(i_matrix_bits, "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {x, y}, {a}, {b}, {c, ch}")
 #if __CUDA_ARCH__ >= 800 || !defined(__CUDA_ARCH__)
 PROBE(i_reduce_sum, "redux.sync.add.s32 x, a, -1; redux.sync.xor.b32 y, a, -1")
 PROBE(i_reduce_min_max, "redux.sync.min.s32 x, a, -1; redux.sync.max.u32 y, a, -1")
@@ -40,6 +41,7 @@ PROBE(m_bfloat_k16, SMALL_SUMS "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.
 PROBE(m_tf32_k8, SMALL_SUMS "and.b32 a, a, 0xffff1fff; and.b32 ah, ah, 0xffff1fff; and.b32 b, b, 0xffff1fff; and.b32 bh, bh, 0xffff1fff;"
                  "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {x, y, z, w}, {a, ah, w, z}, {b, bh}, {z, w, w, z}" FOUR_RESULTS)
 PROBE(i_matrix_k32, "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {a, b, c, ah}" FOUR_RESULTS)
+PROBE(i_matrix_bits_k256, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {a, b, c, ah}" FOUR_RESULTS)
 PROBE(m_double, "cvt.rn.f64.s32 A, a; cvt.rn.f64.s16 B, b16; cvt.rn.f64.s32 C, c;"
                 "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {X, Y}, {A}, {B}, {C, A}; mad.lo.u64 X, X, 3, Y")
 PROBE(r_half_approx, "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {c, ch, a, b}")
