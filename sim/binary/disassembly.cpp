@@ -16,6 +16,7 @@ namespace warpsim::binary {
 namespace {
 
 constexpr std::string_view kFormatMark = "// warpsim disassembly, format ";
+constexpr std::string_view kSourceMark = "//## File \"";
 constexpr int kDisassemblyFormat = 1;
 constexpr std::uint64_t kInstructionBytes = 16;
 constexpr const char* kHowToSave = "save it with `warpsim disassemble` or `nvdisasm -hex -g FILE.cubin`";
@@ -258,7 +259,7 @@ Cubin read_disassembly(std::string_view text, const std::string& origin) {
 }
 
 std::string shorten_listing(std::string_view listing, std::string_view folder) {
-  const std::string source_mark = fmt::format("//## File \"{}/", folder);
+  const std::string source_mark = fmt::format("{}{}/", kSourceMark, folder);
   std::string saved = fmt::format("{}{}\n", kFormatMark, kDisassemblyFormat);
   bool kept = true;
   for (const std::string_view line : split(listing, '\n')) {
@@ -268,11 +269,26 @@ std::string shorten_listing(std::string_view listing, std::string_view folder) {
     if (!kept || line.empty() || (line.starts_with("//") && !line.starts_with("//##"))) continue;
     if (statement.word == ".section") saved += '\n';
     if (!line.ends_with(':')) saved += '\t';
-    saved += line.starts_with(source_mark) ? fmt::format("//## File \"{}", line.substr(source_mark.size()))
+    saved += line.starts_with(source_mark) ? fmt::format("{}{}", kSourceMark, line.substr(source_mark.size()))
                                            : std::string(line);
     saved += '\n';
   }
   return saved;
+}
+
+std::string locate_sources(std::string_view listing, const std::filesystem::path& folder) {
+  std::string located;
+  std::map<std::string_view, std::string> paths;
+  for (std::size_t at = 0; (at = listing.find(kSourceMark)) != std::string_view::npos;) {
+    at += kSourceMark.size();
+    const std::string_view name = listing.substr(at, listing.find('"', at) - at);
+    const auto [path, is_new] = paths.try_emplace(name, name);
+    std::error_code ignored;
+    if (is_new && std::filesystem::exists(folder / name, ignored)) path->second = folder / name;
+    located.append(listing.substr(0, at)).append(path->second);
+    listing.remove_prefix(at + name.size());
+  }
+  return located.append(listing);
 }
 
 }  // namespace warpsim::binary

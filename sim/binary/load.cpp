@@ -106,7 +106,7 @@ int architecture_for(int compute_capability) {
 Cubin load_cubin(const std::filesystem::path& path, int compute_capability, const std::vector<std::string>& defines) {
   const CodeFile code = open_code(path, compute_capability, defines);
   if (code.is_cubin) return with_listing(code.bytes, path.string());
-  Cubin cubin = read_disassembly(code.bytes, path.string());
+  Cubin cubin = read_disassembly(locate_sources(code.bytes, path.parent_path()), path.string());
   check_architecture(cubin);
   return cubin;
 }

@@ -89,7 +89,7 @@ TEST_F(Launches, AnIndexFromAFileThatOverrunsIsAFaultWithItsSourceLine) {
   EXPECT_EQ(run("gather.sass", launch + "args: [a, a, 2]").status, Status::finished);
   const KernelResult kernel = run("gather.sass", launch + "args: [a, a, 3]").kernels.at(0);
   EXPECT_EQ(kernel.status, Status::fault);
-  EXPECT_THAT(kernel.message, testing::HasSubstr("gather.cu:5"));
+  EXPECT_THAT(kernel.message, testing::HasSubstr("traces/cuda/gather.cu:5"));
 }
 
 TEST_F(Launches, MistakesAreRefusedWithTheFix) {
