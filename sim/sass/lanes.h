@@ -2,6 +2,7 @@
 // function's parameters and result say how operands are read and written. The loops are written to vectorise.
 #pragma once
 
+#include <cmath>
 #include <utility>
 
 #include "sass/warp.h"
@@ -176,7 +177,7 @@ class Output {
  public:
   void set(int lane, T value) {
     if constexpr (std::is_same_v<T, float>) {
-      rows_[0][lane] = pick(value != value, kCanonicalNan, std::bit_cast<u32>(value));
+      rows_[0][lane] = pick(std::isnan(value), kCanonicalNan, std::bit_cast<u32>(value));
     } else if constexpr (std::is_same_v<T, WordPair>) {
       rows_[0][lane] = value.low;
       rows_[1][lane] = value.high;

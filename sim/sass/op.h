@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <tuple>
 #include <type_traits>
 
 #include "kernel/instruction.h"
@@ -55,7 +56,9 @@ struct Literal {
   u32 value = 0;  ///< The immediate, or the offset in the bank.
   Change change = Change::none;
 
-  auto operator<=>(const Literal&) const = default;
+  bool operator<(const Literal& other) const {
+    return std::tie(bank, value, change) < std::tie(other.bank, other.value, other.change);
+  }
 };
 
 /// Where one word of an operand comes from. A 64-bit operand takes two.

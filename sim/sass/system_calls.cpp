@@ -71,7 +71,7 @@ constexpr auto kSystemCalls = std::to_array<SystemCall>({{"vprintf", "SYSCALL vp
 void run_system_call(Warp& warp, const Op& op) {
   warp.step->addresses.fill(0);
   ++warp.sm->changes;
-  for_each_lane(warp.enabled, [&](int lane) { op.form<const SystemCall*>()->run(warp, op, lane); });
+  for_each_lane(warp.enabled, [&](int lane) { kSystemCalls[op.form<std::ptrdiff_t>()].run(warp, op, lane); });
 }
 
 constexpr u64 control_word(u64 write_counter, u64 wait_mask) {
@@ -104,7 +104,7 @@ void decode_system_call(Decoder& d) {
   d.op.operation = Operation::atomic;
   d.op.space = Space::global;
   d.op.width = sizeof(Address);
-  d.op.set_form(call);
+  d.op.set_form(call - kSystemCalls.data());
   d.op.run = run_system_call;
 }
 

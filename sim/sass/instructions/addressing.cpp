@@ -12,18 +12,18 @@ std::string_view verb_of(const Op& op) {
 std::string explain_global(const DeviceMemory& memory, Address address) {
   constexpr u64 kNearby = 1 << 20;
   const auto below = memory.find_below(address);
-  if (!below || address - below->start > below->bytes + kNearby) return "which is not allocated";
-  return fmt::format("which is at offset {} of the {}-byte allocation at {:#x}", address - below->start, below->bytes,
+  if (!below || address - below->start > below->bytes + kNearby) return "it is not allocated";
+  return fmt::format("it is at offset {} of the {}-byte allocation at {:#x}", address - below->start, below->bytes,
                      below->start);
 }
 
 std::string explain_bounds(const Warp& warp, Space space, Address address) {
   const Grid& grid = warp.grid();
   if (space == Space::global) return explain_global(grid.memory, address);
-  if (space == Space::shared) return fmt::format("but the block's shared memory ends at {:#x}", grid.shared_bytes);
-  if (space == Space::local) return fmt::format("outside its stack of {} bytes", grid.local_bytes);
+  if (space == Space::shared) return fmt::format("the block's shared memory ends at {:#x}", grid.shared_bytes);
+  if (space == Space::local) return fmt::format("its stack has {} bytes", grid.local_bytes);
   const u64 bank = address >> 16;
-  return fmt::format("but constant bank {} has {} bytes", bank, grid.banks[bank].size());
+  return fmt::format("constant bank {} has {} bytes", bank, grid.banks[bank].size());
 }
 
 }  // namespace
@@ -33,8 +33,9 @@ void raise_access_fault(const Warp& warp, const Op& op, int lane, Space space, A
   const bool misaligned = address % std::min<u64>(std::bit_floor(bytes | 1), 16) != 0;
   warp.fault(
       op, lane,
-      fmt::format("{} {} bytes at {} address {:#x}, {}", verb_of(op), bytes, kNames[static_cast<int>(space)], address,
-                  misaligned ? "which is misaligned" : "out of bounds, " + explain_bounds(warp, space, address)));
+      fmt::format(
+          "{} {} bytes at {} address {:#x}, {}", verb_of(op), bytes, kNames[static_cast<int>(space)], address,
+          misaligned ? "which is misaligned" : "which is out of bounds: " + explain_bounds(warp, space, address)));
 }
 
 const Allocation& look_up_allocation(const Warp& warp, const Op& op, int lane, Address address, u64 bytes) {

@@ -31,7 +31,7 @@ bool atomic_loop(const Access& access, const Row* operands, Row* results) {
     } else {
       value = Combine{}(old, first, operand_of<T>(operands + kWords, lane));
     }
-    changed |= std::memcmp(before.data(), &value, sizeof value) != 0;
+    changed |= std::bit_cast<Words>(value) != before;
     std::memcpy(at, &value, sizeof value);
     if (results == nullptr) return;
     if constexpr (kReportsSuccess) before = std::bit_cast<Words>(T{old == first});
@@ -47,7 +47,7 @@ constexpr AtomicLoop loop_of(Combine) {
 
 u32 add_singles(u32 a, u32 b) {
   const float sum = flushed(flushed(std::bit_cast<float>(a)) + flushed(std::bit_cast<float>(b)));
-  return sum != sum ? kCanonicalNan : std::bit_cast<u32>(sum);
+  return std::isnan(sum) ? kCanonicalNan : std::bit_cast<u32>(sum);
 }
 
 u32 add_narrow_pairs(FloatFormat format, u32 a, u32 b) {
@@ -67,7 +67,7 @@ std::optional<AtomicLoop> take_float_addition(Decoder& d) {
                                  loop_of<std::array<u32, 2>>(kVectors),
                                  loop_of<std::array<u32, 4>>(kVectors),
                                  loop_of<double>([](double old, double a) {
-                                   return a != a ? a : old != old ? old : with_nan_of(old + a, a, old);
+                                   return std::isnan(a) ? a : std::isnan(old) ? old : with_nan_of(old + a, a, old);
                                  }),
                                  loop_of<u32>([](u32 old, u32 a) { return add_narrow_pairs(kHalf, old, a); }),
                                  loop_of<u32>([](u32 old, u32 a) { return add_narrow_pairs(kBfloat, old, a); })};

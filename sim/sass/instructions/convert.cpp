@@ -51,7 +51,7 @@ struct ConversionForm {
   }
   /// Conversions with doubles keep what they can of a NaN's bits.
   [[nodiscard]] u64 write_float(double value) const {
-    if (value == value || (from != kDouble && to != kDouble)) {
+    if (!std::isnan(value) || (from != kDouble && to != kDouble)) {
       const u64 bits = to.encode(value, rounding);
       return flush && to == kSingle && (bits & to.infinity()) == 0 ? bits & to.sign() : bits;
     }
@@ -109,7 +109,7 @@ void float_to_integer(Warp& warp, const Op& op) {
   const auto form = op.form<ConversionForm>();
   convert_lanes(warp, op, form.integer.bits, [&](u64 a) {
     const double value = form.read_float(a);
-    if (value != value) return form.nan_to_zero ? 0 : u64{1} << (form.integer.bits - 1);
+    if (std::isnan(value)) return form.nan_to_zero ? 0 : u64{1} << (form.integer.bits - 1);
     return form.integer.encode(form.whole(value));
   });
 }
@@ -151,7 +151,7 @@ void pack_integers(Warp& warp, const Op& op) {
     const int bits = form.integer.bits;
     const auto narrow = [&](u32 word) {
       const double value = form.from_floats ? form.whole(form.read_float(word)) : static_cast<i32>(word);
-      return value != value ? 0 : form.integer.encode(value) & ((1U << bits) - 1);
+      return std::isnan(value) ? 0 : form.integer.encode(value) & ((1U << bits) - 1);
     };
     return static_cast<u32>((u64{c} << bits | narrow(a)) << bits | narrow(b));
   });

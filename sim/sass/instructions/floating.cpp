@@ -131,22 +131,23 @@ void choose_between_doubles(Warp& warp, const Op& op) {
   const Comparison comparison = op.form<FloatCompareForm>().comparison;
   const LaneMask first =
       each_lane(warp, op, [least = comparison.relations == Comparison::kLess](double a, double b) -> bool {
-        return (a == a) & (std::bit_cast<u64>(float_extreme(a, b, least, false)) == std::bit_cast<u64>(a));
+        return !std::isnan(a) && (std::bit_cast<u64>(float_extreme(a, b, least, false)) == std::bit_cast<u64>(a));
       });
-  comparison.write(warp, op, first, each_lane(warp, op, [](double a, double b) -> bool { return (a != a) & (b != b); }),
-                   4);
+  comparison.write(warp, op, first,
+                   each_lane(warp, op, [](double a, double b) -> bool { return std::isnan(a) && std::isnan(b); }), 4);
 }
 
 /// Whether a / b needs the slow path. An H100 follows this rule for every pair of exponents.
 void check_division(Warp& warp, const Op& op) {
-  warp.set_predicate(op.predicate_results[0], each_lane(warp, op, [](u32 a, u32 b) -> bool {
-                       const auto outside = [](u32 value, i32 least, i32 most) {
-                         return value - static_cast<u32>(least) > static_cast<u32>(most - least);
-                       };
-                       const u32 above = a >> 23 & 0xff;
-                       const u32 below = b >> 23 & 0xff;
-                       return outside(above, 25, 254) | outside(below, 2, 251) | outside(above - below, -124, 126);
-                     }));
+  const LaneMask slow = each_lane(warp, op, [](u32 a, u32 b) {
+    const auto outside = [](u32 value, i32 least, i32 most) {
+      return mask_if(value - static_cast<u32>(least) > static_cast<u32>(most - least));
+    };
+    const u32 above = a >> 23 & 0xff;
+    const u32 below = b >> 23 & 0xff;
+    return (outside(above, 25, 254) | outside(below, 2, 251) | outside(above - below, -124, 126)) != 0;
+  });
+  warp.set_predicate(op.predicate_results[0], slow);
 }
 
 /// Calls `take(slot)` for each source of an addition (0), a multiplication (1) or both (2), and returns which it is.

@@ -90,7 +90,7 @@ void write_sums(Warp& warp, const Op& op, const MatrixForm& form, const std::arr
         words[2 * side][lane] = static_cast<u32>(std::bit_cast<u64>(sum));
         words[2 * side + 1][lane] = static_cast<u32>(std::bit_cast<u64>(sum) >> 32);
       } else if constexpr (std::is_same_v<Number, float>) {
-        words[side][lane] = pick(sum != sum, kCanonicalNan, std::bit_cast<u32>(sum));
+        words[side][lane] = pick(std::isnan(sum), kCanonicalNan, std::bit_cast<u32>(sum));
       } else {
         words[side][lane] = static_cast<u32>(form.saturates ? std::clamp<i64>(sum, INT32_MIN, INT32_MAX) : sum);
       }

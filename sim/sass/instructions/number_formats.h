@@ -56,7 +56,7 @@ inline u32 float_to_half(float value) {
   // Adding a half leaves exactly the bits that a subnormal keeps.
   const u32 subnormal = std::bit_cast<u32>(std::bit_cast<float>(magnitude) + 0.5F) - std::bit_cast<u32>(0.5F);
   const u32 finite = pick(magnitude < 113U << 23, subnormal, pick(normal < 0x7c00, normal, 0x7c00U));
-  return pick(value != value, 0x7fffU, finite | (std::bit_cast<u32>(value) >> 16 & 0x8000));
+  return pick(std::isnan(value), 0x7fffU, finite | (std::bit_cast<u32>(value) >> 16 & 0x8000));
 }
 
 /// The lesser or the greater. -0 is below +0, and a NaN loses to a number unless it `spreads`.
@@ -64,15 +64,16 @@ template <class Real>
 Real float_extreme(Real a, Real b, bool least, bool spreads) {
   using Bits = std::conditional_t<sizeof(Real) == 8, i64, i32>;
   const bool below = (a < b) | ((a == b) & (std::bit_cast<Bits>(a) < std::bit_cast<Bits>(b)));
-  return pick((a != a) | (b != b), pick((a != a) == spreads, a, b), pick(below == least, a, b));
+  return pick(std::isunordered(a, b), pick(std::isnan(a) == spreads, a, b), pick(below == least, a, b));
 }
 
 /// A NaN result is the first NaN among these operands, made quiet, or else a default one.
 inline double with_nan_of(double result, double first, double second, double third = 0) {
   constexpr u64 kQuiet = u64{1} << 51;
   constexpr auto kDefault = std::bit_cast<double>(0xfff8ULL << 48);
-  const double nan = pick(first != first, first, pick(second != second, second, pick(third != third, third, kDefault)));
-  return pick(result != result, std::bit_cast<double>(std::bit_cast<u64>(nan) | kQuiet), result);
+  const double nan =
+      pick(std::isnan(first), first, pick(std::isnan(second), second, pick(std::isnan(third), third, kDefault)));
+  return pick(std::isnan(result), std::bit_cast<double>(std::bit_cast<u64>(nan) | kQuiet), result);
 }
 
 inline Rounding take_rounding(Decoder& d) {

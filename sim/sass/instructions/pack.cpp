@@ -27,7 +27,7 @@ struct PackForm {
     const FloatFormat format = kFormats[static_cast<int>(to)];
     const bool e4m3 = to == Packed::e4m3;
     const auto sign = static_cast<u32>(e4m3 ? 0x80 : format.sign());
-    if (value != value) return sign - 1;
+    if (std::isnan(value)) return sign - 1;
     if (relu && value <= 0) return 0;
     const auto magnitude = static_cast<u32>(format.encode(std::abs(value) / (e4m3 ? kE4m3Scale : 1), rounding));
     const u32 highest = e4m3 ? kE4m3Highest : static_cast<u32>(format.infinity()) - finite;

@@ -79,7 +79,9 @@ void read_warp_register(Warp& warp, const Op& op) {
   if (form.pair) write_broadcast(warp, op, static_cast<u32>(value >> 32), 1);
 }
 
-void read_lane_register(Warp& warp, const Op& op) { write_row(warp, op, op.form<const LaneRegister*>()->values); }
+void read_lane_register(Warp& warp, const Op& op) {
+  write_row(warp, op, kLaneRegisters[op.form<std::ptrdiff_t>()].values);
+}
 
 void read_thread_index(Warp& warp, const Op& op) {
   write_row(warp, op, warp.grid().thread_indexes[warp.index_in_block][op.form<int>()]);
@@ -111,7 +113,7 @@ void decode_special_register(Decoder& d) {
     d.op.set_form(static_cast<int>(axis));
     d.op.run = vectorised<read_thread_index>();
   } else if (const auto* by_lane = find_register(kLaneRegisters, source.name)) {
-    d.op.set_form(by_lane);
+    d.op.set_form(by_lane - kLaneRegisters.data());
     d.op.run = read_lane_register;
   } else if (const auto* by_warp = find_register(kWarpRegisters, source.name)) {
     d.op.set_form(WarpRegisterForm{by_warp, pair});

@@ -86,7 +86,7 @@ void approximate_high_word(Warp& warp, const Op& op) {
   each_lane(warp, op, [](u32 a) {
     const auto flush = [](u32 high) { return (high & 0x7ff00000) == 0 ? high & kSignBit : high; };
     const double result = kFunction(std::bit_cast<double>(join_words(0, flush(a))));
-    return result != result ? kCanonicalNan : flush(static_cast<u32>(std::bit_cast<u64>(result) >> 32));
+    return std::isnan(result) ? kCanonicalNan : flush(static_cast<u32>(std::bit_cast<u64>(result) >> 32));
   });
 }
 
