@@ -9,21 +9,22 @@ sm:
   count: 132                            # [CARD]
   max_warps: 64                         # [CARD]
   max_blocks: 32                        # [CARD]
+  scheduler: greedy_then_round_robin    # pipe: a stream starves the others, yet imad.w32's warps end together
   barrier_latency: 15                   # control
   barrier_interval: 2                   # control
   special_latency: 24                   # control
   pipes:                                # pipe
     fp32: {lanes: 128, latency: 4}
     multiply: {lanes: 64, latency: 4, runs_on: multiply}
-    sfu: {lanes: 16, latency: 17}
-    convert: {lanes: 16, latency: 17}
+    sfu: {lanes: 16, latency: 17, queue: 1}
+    convert: {lanes: 16, latency: 17, queue: 1}
     fp64: {lanes: 64, latency: 8}
     fp16: {lanes: 128, latency: 4}
     tensor: {lanes: 21.3, latency: 24}
     branch: {lanes: 64, latency: 12}    # control
   load_store:
     lanes: 32                           # l1, shared
-    queue: 8
+    queue: 15                           # shared32.*: the split of its stalls between queue and scoreboard
     transaction_cycles: 0               # l1: the tag banks set the rate
     pass_latency: 2                     # l1, shared
     shuffle_latency: 24                 # pipe
@@ -54,32 +55,34 @@ l2:
   slice_write_bandwidth: 51.4 B/cycle   # l2
   read_cycles: 0.57                     # l2
   write_cycles: 1.2                     # l2
-  latency: 273                          # latency
+  latency: 278                          # latency
   latency_spread: 26                    # latency
   halves: 2                             # halves
   far_latency: 185                      # latency
   link_bandwidth: 1120 B/cycle          # a sector per physical slice and L2 cycle; estimate
   dirty_share: 0.44                     # write_lines
   partial_share: 0.125                  # write_half_sectors
-  atomic_cycles: 1.4                    # atomic
+  atomic_repeat_cycles: 1.45            # atomic
+  atomic_cycles: 1.25                   # atomic
   float_atomic_cycles: 3.5              # atomic
 dram:
-  latency: 678                          # latency
+  latency: 688                          # latency
   bandwidth: 3352 GB/s                  # 5120 bits at 2619 MHz [CARD]
   efficiency: 0.96                      # dram
   size: 80 GiB                          # [CARD]
   partitions: 160                       # five HBM3 stacks of 32 pseudo-channels
   stripe: 512                           # atomic: 4 KiB spread over eight atomic units
-  banks: 48                             # 16 in each of three ranks; estimate
+  banks: 16                             # loaded: scattered reads
   row: 256                              # dram_stride: a stride of 256 bytes is as slow as random addresses
   activate_interval: 9.76               # dram
   write_recovery: 2                     # dram
-  turnaround: 80                        # dram
-  write_batch: 32                       # loaded
+  turnaround: 400                       # dram: a copy is 9% slower than reads or writes alone
+  write_batch: 160                      # loaded: copies
+  reorder_delay: 48                     # loaded
   refresh_interval: 3810                # refresh
   refresh_time: 430                     # refresh: one load in nine is late, by 24 cycles on average over all
 launch:
-  overhead: 4050                        # nothing
+  overhead: 4200                        # nothing
   block_interval: 1.19                  # block_rate
   warp_interval: 2.3                    # refill
-  refill_latency: 280                   # refill
+  refill_latency: 300                   # refill

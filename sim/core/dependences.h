@@ -24,7 +24,8 @@ class Readiness {
   [[nodiscard]] Cycle cycle() const { return bits_ >> kReasonBits; }
   [[nodiscard]] Stall reason() const { return static_cast<Stall>(bits_ & ((1 << kReasonBits) - 1)); }
   [[nodiscard]] bool is_known() const { return cycle() < kNever; }
-  auto operator<=>(const Readiness&) const = default;
+  bool operator==(const Readiness&) const = default;
+  bool operator<(const Readiness& other) const { return bits_ < other.bits_; }
 
  private:
   static constexpr int kReasonBits = 5;

@@ -39,7 +39,9 @@ class FetchCache {
   };
 
   Entry& request(std::uint32_t line, Cycle now) {
-    const std::size_t place = line < capacity_ ? line : line % capacity_;
+    // Constant banks are 64 KiB apart and used from their starts, so each is turned to a place of its own.
+    const std::size_t place =
+        line < capacity_ ? line : (line + (line << line_bits_ >> 16) * (capacity_ / 6 | 1)) % capacity_;
     if (place >= entries_.size()) entries_.resize(place + 1);  // most kernels use a small part
     Entry& entry = entries_[place];
     if (entry.line != line) entry = {line, false, in_next_level(line, now) + spec_.miss_latency};

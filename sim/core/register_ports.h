@@ -32,11 +32,13 @@ class RegisterPorts {
     for (int slot = 0; slot < kSlots; ++slot) {
       const RegisterRange range = instruction.slots[slot];
       if (range.count == 0) continue;
+      // One read serves every slot that names the register.
+      const bool repeated = slot > 0 && (range == instruction.slots[slot - 1] || range == instruction.slots[0]);
       const bool keep = (instruction.control.reuse >> slot & 1) != 0;
       for (unsigned reg = range.first; reg < range.first + std::min<unsigned>(range.count, banks); ++reg) {
         const std::uint32_t key = (warp_slot + 1) << 8 | reg;
         std::uint32_t& cached = cache_[reg % banks][slot];
-        reads_per_bank += std::uint64_t{cached != key} << 8 * (reg % banks);
+        reads_per_bank += std::uint64_t{cached != key && !repeated} << 8 * (reg % banks);
         cached = keep ? key : 0;
       }
     }

@@ -19,6 +19,11 @@ struct LooseRoundRobin final : SchedulerPolicy {
   int pick(const ReadyWarps& ready, int last) override { return next_in_turn(ready, last + 1); }
 };
 
+struct GreedyThenRoundRobin final : SchedulerPolicy {
+  [[nodiscard]] bool is_greedy() const override { return true; }
+  int pick(const ReadyWarps& ready, int last) override { return next_in_turn(ready, last + 1); }
+};
+
 struct GreedyThenOldest final : SchedulerPolicy {
   [[nodiscard]] bool is_greedy() const override { return true; }
   int pick(const ReadyWarps& ready, int /*last*/) override { return ready.oldest(); }
@@ -53,6 +58,7 @@ std::map<std::string, SchedulerPolicyFactory>& policy_factories() {
       {"loose_round_robin", [](const SmSpec&) { return std::make_unique<LooseRoundRobin>(); }},
       {"greedy_then_oldest", [](const SmSpec&) { return std::make_unique<GreedyThenOldest>(); }},
       {"greedy_then_youngest", [](const SmSpec&) { return std::make_unique<GreedyThenYoungest>(); }},
+      {"greedy_then_round_robin", [](const SmSpec&) { return std::make_unique<GreedyThenRoundRobin>(); }},
       {"two_level", [](const SmSpec& sm) { return std::make_unique<TwoLevel>(sm.active_warps); }},
   };
   return factories;

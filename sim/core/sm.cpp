@@ -104,7 +104,8 @@ void Sm::retire(Warp& warp, Cycle now) {
   free_blocks_.push_back(&block);
   --resident_blocks_;
   ++totals_.blocks_finished;
-  const Cycle refill = std::max(totals_.last_active, now_) + setup_.device.launch.refill_latency;
+  // Even a block that issues nothing takes a cycle, so that the cycle limit bounds any grid.
+  const Cycle refill = std::max({totals_.last_active, now_, warp.started + 1}) + setup_.device.launch.refill_latency;
   vacancies_.push_back(refill);
   if (stop_for_refill_) until_ = std::min(until_, refill);
 }

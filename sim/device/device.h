@@ -87,8 +87,9 @@ struct SmSpec {
   int register_banks = 0;  ///< Per scheduler, each with one read port. 0: operands never conflict.
 
   int schedulers = 1;
-  std::string scheduler = "loose_round_robin";  ///< or greedy_then_oldest, greedy_then_youngest, two_level
-  int active_warps = 8;                         ///< The size of two_level's inner set, per scheduler.
+  std::string scheduler =
+      "loose_round_robin";  ///< or greedy_then_oldest, greedy_then_youngest, greedy_then_round_robin, two_level
+  int active_warps = 8;     ///< The size of two_level's inner set, per scheduler.
   int issue_interval = 1;
   int issue_width = 1;          ///< 2: independent instructions of one warp issue in pairs.
   bool shared_pipes = false;    ///< The schedulers share all lanes, rather than each owning its part.
@@ -158,7 +159,8 @@ struct L2Spec {
   double link_bandwidth = kUnlimited;  ///< Between the halves, in each direction.
   double dirty_share = 1;              ///< The share of a set that can be dirty before write-back starts.
   double partial_share = 1;            ///< The share that can hold partly written sectors before they are filled.
-  double atomic_cycles = 1;            ///< A slice's time per sector, and per further lane on one word.
+  double atomic_cycles = 1;            ///< A slice's time per sector.
+  double atomic_repeat_cycles = 0;     ///< Per further lane on one word; 0: the same.
   double float_atomic_cycles = 0;      ///< Between two floating-point additions to one line.
 };
 
@@ -178,6 +180,7 @@ struct DramSpec {
   double write_recovery = 0;     ///< Added to that when the row is opened for a write.
   double turnaround = 0;         ///< Bus time lost to each batch of writes.
   int write_batch = 32;          ///< Writes that the controller gathers into one batch.
+  double reorder_delay = 0;      ///< How long a half-loaded controller holds a read back while it orders its queue.
   double refresh_interval = 0;   ///< Between two refreshes of one bank; 0: none.
   double refresh_time = 0;       ///< How long each keeps the bank.
 };

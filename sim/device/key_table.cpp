@@ -52,7 +52,7 @@ void add_sm_keys(std::vector<DeviceKey>& keys) {
   KEY(sm.warp_granularity, number(1, 64), "Registers are allocated for this many warps at a time");
   KEY(sm.register_banks, number(0, 8, "none"), "Per scheduler, with one read port each; none: operands never conflict");
   KEY(sm.schedulers, number(1, 64), "Warp schedulers per SM");
-  KEY(sm.scheduler, one_of({"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest", "two_level"}), "Which ready warp issues");
+  KEY(sm.scheduler, one_of({"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest", "greedy_then_round_robin", "two_level"}), "Which ready warp issues");
   KEY(sm.active_warps, number(1, 32768), "The inner set of the two_level policy, per scheduler");
   KEY(sm.issue_interval, cycles(1, 1024), "Cycles between two issues of one scheduler");
   KEY(sm.issue_width, number(1, 2), "2: independent instructions of one warp issue in pairs");
@@ -143,7 +143,8 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l2.link_bandwidth, rate(), "Between the halves, in each direction");
   KEY(l2.dirty_share, share(), "The share of a set that can be dirty before write-back starts");
   KEY(l2.partial_share, share(), "The share of a set that can hold partly written sectors before they are filled");
-  KEY(l2.atomic_cycles, cycles(0.01), "A slice's time per sector, and per further lane on one word");
+  KEY(l2.atomic_cycles, cycles(0.01), "A slice's time per sector");
+  KEY(l2.atomic_repeat_cycles, cycles(), "Per further lane on one word; 0: the same");
   KEY(l2.float_atomic_cycles, cycles(), "Between two floating-point additions to one line");
 
   const KeyValues pin_rate{Unit::bytes_per_second, 1e6, kUnlimited};
@@ -162,6 +163,7 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(dram.write_recovery, cycles(), "Added to that when the row is opened for a write");
   KEY(dram.turnaround, cycles(), "Bus time lost to each batch of writes");
   KEY(dram.write_batch, number(1, 4096), "Writes that the controller gathers into one batch");
+  KEY(dram.reorder_delay, cycles(), "How long a half-loaded controller holds a read back while it orders its queue");
   KEY(dram.refresh_interval, cycles(0, 1e9), "Between two refreshes of one bank; 0: none");
   KEY(dram.refresh_time, cycles(), "How long each refresh keeps the bank");
 }

@@ -16,7 +16,8 @@ DramPartition::DramPartition(const Device& device, int index)
       row_cycle_(duration_ticks(device.dram.row_cycle)),
       activate_interval_(duration_ticks(device.dram.activate_interval)),
       refresh_interval_(duration_ticks(device.dram.refresh_interval)),
-      refresh_time_(duration_ticks(device.dram.refresh_time)) {
+      refresh_time_(duration_ticks(device.dram.refresh_time)),
+      reorder_delay_(static_cast<float>(duration_ticks(device.dram.reorder_delay))) {
   // Unlimited bandwidth means that nothing in DRAM limits the rate.
   if (device.dram.bandwidth == kUnlimited) turnaround_ = write_recovery_ = row_cycle_ = activate_interval_ = 0;
 }
@@ -30,6 +31,18 @@ Tick DramPartition::after_refresh(Tick time, std::uint64_t bank) const {
   const auto phase = static_cast<Tick>(mix_bits(index_ << 20 | bank) >> 8);
   const Tick into_period = (time + phase) % refresh_interval_;
   return time + std::max<Tick>(0, refresh_time_ - into_period);
+}
+
+/// Measured latency grows with load as load / (1 - load), well before the bus itself has a backlog.
+Tick DramPartition::reorder_wait(Tick now, Tick transfer) {
+  constexpr auto kMemory = static_cast<float>(to_ticks(1024));
+  constexpr float kFullQueue = 0.8F;  // beyond this the backlog on the bus takes over
+  const auto elapsed = static_cast<float>(std::max<Tick>(0, now - last_arrival_));
+  last_arrival_ = std::max(last_arrival_, now);
+  recent_load_ *= std::max(0.0F, 1 - elapsed / kMemory);
+  const float load = std::min(recent_load_, kFullQueue);
+  recent_load_ += static_cast<float>(transfer) / kMemory;
+  return static_cast<Tick>(reorder_delay_ * load / (1 - load));
 }
 
 Tick DramPartition::gather_write(Tick now, Tick transfer, bool opens_row) {
@@ -67,15 +80,16 @@ Cycle DramPartition::access(Address address, int bytes, bool is_write, Cycle arr
   } else {
     const Tick turn = is_write ? activations_.free_at() : activations_.reserve(now, activate_interval_);
     // A row is not opened long before the bus can take its data, which leaves time for more hits on the one before.
-    const Tick opens = std::max({now, turn, bank.free, on_bus - row_cycle_});
+    const Tick opens = after_refresh(std::max({now, turn, bank.free, on_bus - row_cycle_}), bank_index);
     bank.free = opens + row_cycle_;
     std::shift_right(bank.rows.begin(), bank.rows.end(), 1);
     bank.rows[0] = {row, opens};
     open = bank.rows.data();
   }
-  if (is_write) return to_cycle(std::max(open->opens, gather_write(now, transfer, opens_row)));
+  const Tick held = reorder_wait(now, transfer);
+  if (is_write) return to_cycle(std::max(open->opens - refresh_time_, gather_write(now, transfer, opens_row)));
   batch_.follows_reads = true;
-  return to_cycle(after_refresh(std::max(on_bus, open->opens), bank_index));
+  return to_cycle(std::max({on_bus, open->opens, opens_row ? 0 : after_refresh(now, bank_index)}) + held);
 }
 
 double DramPartition::busy_cycles(Cycle end) const {

@@ -48,6 +48,7 @@ class alignas(64) DramPartition {
     bool follows_reads = false;
   };
 
+  Tick reorder_wait(Tick now, Tick transfer);
   Tick gather_write(Tick now, Tick transfer, bool opens_row);
   [[nodiscard]] Tick after_refresh(Tick time, std::uint64_t bank) const;
 
@@ -65,6 +66,9 @@ class alignas(64) DramPartition {
   Tick activate_interval_;
   Tick refresh_interval_;
   Tick refresh_time_;
+  float reorder_delay_;
+  float recent_load_ = 0;  ///< A moving average of the bus's busy share.
+  Tick last_arrival_ = 0;
 };
 
 }  // namespace warpsim

@@ -127,7 +127,7 @@ bool LoadStoreUnit::serve_transaction(Access& access, const Transaction& transac
   }
   if (goes_out) {
     const Cycle departure = link_.send(kind, transaction, now, access.plan.floating_point);
-    access.done = std::max(access.done, departure + 1);
+    access.done = std::max(access.done, departure + (l1_.exists() ? device_.l1.latency : 1));
   }
   return true;
 }

@@ -31,6 +31,7 @@ MemoryPartitions::MemoryPartitions(const Device& device)
       miss_latency_(dram_share_of_latency(device)),
       link_ticks_(duration_ticks(kSectorBytes * spec_.slices / (spec_.halves * spec_.link_bandwidth))),
       atomic_ticks_(duration_ticks(spec_.atomic_cycles)),
+      repeat_ticks_(spec_.atomic_repeat_cycles > 0 ? duration_ticks(spec_.atomic_repeat_cycles) : atomic_ticks_),
       dirty_ways_(share_of_ways(spec_.dirty_share, spec_.ways)),
       partial_ways_(share_of_ways(spec_.partial_share, spec_.ways)) {
   for (int sectors = 1; sectors <= 4; ++sectors) {
@@ -119,7 +120,8 @@ Cycle MemoryPartitions::serve(const Request& request, int sm, int set, MemoryCou
   if (request.kind == RequestKind::fence) return request.time + shortest_latency();
   if (spec_.size == 0) {
     Visit visit{request, counters, slices_[home], slices_[home], 0, request.time};
-    if (is_atomic) visit.pass(visit.home.atomics, (count_sectors(request.sectors) + request.repeats) * atomic_ticks_);
+    if (is_atomic)
+      visit.pass(visit.home.atomics, count_sectors(request.sectors) * atomic_ticks_ + request.repeats * repeat_ticks_);
     for (const bool is_write : {false, true}) {
       if (!is_atomic && is_write != (request.kind == RequestKind::write)) continue;
       visit.start =
@@ -178,8 +180,8 @@ Cycle MemoryPartitions::write(Visit& visit) {
 Cycle MemoryPartitions::update(Visit& visit) {
   const Request& request = visit.request;
   const int sectors = count_sectors(request.sectors);
-  visit.pass(visit.home.atomics, (sectors + request.repeats) * atomic_ticks_);
-  visit.start += to_cycle(request.repeats * atomic_ticks_);
+  visit.pass(visit.home.atomics, sectors * atomic_ticks_ + request.repeats * repeat_ticks_);
+  visit.start += to_cycle(request.repeats * repeat_ticks_);
   visit.pass(visit.home.data, write_ticks_[sectors]);
   if (request.floating_point && std::exchange(visit.home.last_added_to, request.address) == request.address) {
     visit.pass(visit.home.float_adder, (1 + request.repeats / sectors) * duration_ticks(spec_.float_atomic_cycles));

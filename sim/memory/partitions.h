@@ -101,6 +101,7 @@ class MemoryPartitions {
   std::array<Tick, 5> write_ticks_{};
   Tick link_ticks_;
   Tick atomic_ticks_;
+  Tick repeat_ticks_;
   int dirty_ways_;
   int partial_ways_;
 };

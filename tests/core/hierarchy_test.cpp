@@ -44,7 +44,7 @@ TEST(Hierarchy, WarpsThatMissOnOneLineShareOneRequest) {
 
 TEST(Hierarchy, MissesInFlightBoundTheRateByLittlesLaw) {
   const Device device = textbook_with("coalescing: sectors\nl1.misses_in_flight: 8");
-  EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E")), 16 * 600 / 8, 1);
+  EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E")), 16 * 600 / 8.0, 1);
 }
 
 TEST(Hierarchy, TheLoadStoreLanesBoundTheRate) {
@@ -57,8 +57,8 @@ TEST(Hierarchy, TheLoadStoreLanesBoundTheRate) {
 
 TEST(Hierarchy, DramBandwidthBoundsReadsAndWrites) {
   const Device device = textbook_with("clock: 1 GHz\ndram.bandwidth: 4 GB/s\ninterconnect.writes_in_flight: 256");
-  EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E")), 2048 / 4, 1);
-  EXPECT_NEAR(cycles_per_iteration(device, streaming("STG.E")), 2048 / 4, 1);
+  EXPECT_NEAR(cycles_per_iteration(device, streaming("LDG.E")), 2048 / 4.0, 1);
+  EXPECT_NEAR(cycles_per_iteration(device, streaming("STG.E")), 2048 / 4.0, 1);
 }
 
 TEST(Hierarchy, AStrideOfAllPartitionsCampsOnOneUnlessAddressesAreHashed) {
@@ -66,7 +66,7 @@ TEST(Hierarchy, AStrideOfAllPartitionsCampsOnOneUnlessAddressesAreHashed) {
   const ScriptedKernel kernel(1, 512, 200, {ScriptLine("LDG.E").at(column)});
   const std::string dram = "clock: 1 GHz\ndram: {bandwidth: 8 GB/s, partitions: 8, stripe: 256, mapping: ";
   EXPECT_NEAR(cycles_per_iteration(textbook_with(dram + "striped}"), kernel), 2048, 1);
-  EXPECT_LT(cycles_per_iteration(textbook_with(dram + "hashed}"), kernel), 1.2 * 2048 / 8);
+  EXPECT_LT(cycles_per_iteration(textbook_with(dram + "hashed}"), kernel), 1.2 * 2048 / 8.0);
 }
 
 TEST(Hierarchy, OpeningARowTakesItsBankForTheRowCycle) {
