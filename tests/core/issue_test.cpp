@@ -61,6 +61,7 @@ TEST(Policies, EachTakesWarpsInItsOwnOrder) {
   EXPECT_EQ(issue_order("loose_round_robin"), (std::vector{0, 1, 2, 3, 0, 1, 2, 3}));
   EXPECT_EQ(issue_order("greedy_then_oldest"), (std::vector{0, 0, 1, 1, 2, 2, 3, 3}));
   EXPECT_EQ(issue_order("greedy_then_youngest"), (std::vector{3, 3, 2, 2, 1, 1, 0, 0}));
+  EXPECT_EQ(issue_order("greedy_then_round_robin"), (std::vector{0, 0, 1, 1, 2, 2, 3, 3}));
   EXPECT_EQ(issue_order("two_level"), (std::vector{0, 1, 0, 1, 2, 3, 2, 3}));
 }
 
