@@ -142,7 +142,7 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l2.far_latency, cycles(), "Added by a trip to the other half");
   KEY(l2.link_bandwidth, rate(), "Between the halves, in each direction");
   KEY(l2.dirty_share, share(), "The share of a set that can be dirty before write-back starts");
-  KEY(l2.partial_share, share(), "The share of a set that can hold partly written sectors before they are written back");
+  KEY(l2.partial_share, share(), "The share of a set that can hold partly written sectors before they are filled");
   KEY(l2.atomic_cycles, cycles(0.01), "A slice's time per sector");
   KEY(l2.atomic_repeat_cycles, cycles(), "Per further lane on one word; 0: the same");
   KEY(l2.float_atomic_cycles, cycles(), "Between two floating-point additions to one line");

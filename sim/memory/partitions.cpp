@@ -261,11 +261,8 @@ void MemoryPartitions::limit_dirty_lines(Visit& visit) {
     dirty.consider(line, tags.age(visit.set, way));
     if (is_partial(line)) partial.consider(line, tags.age(visit.set, way));
   }
-  if (partial.count > partial_ways_) {
-    write_back(visit, visit.home, *partial.line);
-  } else if (dirty.count > dirty_ways_) {
-    write_back(visit, visit.home, *dirty.line);
-  }
+  if (partial.count > partial_ways_) fill(visit, visit.home, *partial.line, partial.line->dirty & ~partial.line->valid);
+  if (dirty.count > dirty_ways_) write_back(visit, visit.home, *dirty.line);
 }
 
 Cycle MemoryPartitions::access_dram(Address address, SectorMask sectors, bool is_write, Cycle arrival,
