@@ -20,6 +20,14 @@ function(warpsim_module name)
   warpsim_compile_options(warpsim_${name})
 endfunction()
 
+# For the timing model, which counts bits and loops over lanes all the time.
+function(warpsim_optimise target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(${target} PRIVATE -march=x86-64-v2)
+  endif()
+endfunction()
+
 set(library_modules support device kernel memory core trace binary sass workload study report)
 foreach(module ${library_modules})
   add_subdirectory(${module})

@@ -1,2 +1,3 @@
 find_package(Threads REQUIRED)
 warpsim_module(core PUBLIC warpsim_kernel warpsim_device warpsim_memory PRIVATE Threads::Threads)
+warpsim_optimise(warpsim_core)

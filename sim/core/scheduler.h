@@ -98,11 +98,14 @@ class Scheduler {
 
   void prefetch() const {
     heap_.prefetch();
+    prefetch_bytes(by_rank_.data(), std::min<std::size_t>(by_rank_.size(), 64) * sizeof(void*));
+    __builtin_prefetch(policy_.get());
     prefetch_bytes(ready_.data(), kGateCount * sizeof(std::uint64_t));
   }
-  /// Calls `visit(warp)` for those that are ready or due before `cycle`, leaving out the few that are in a short delay.
+  /// Calls `visit(warp)` for those that are ready or due before `cycle`, or in a short delay.
   template <class Visit>
   void visit_upcoming(Cycle cycle, Warp* slots, Visit visit) const {
+    wheel_.visit_heads(visit);
     heap_.visit_due(cycle, [&](int slot) { visit(slots[slot]); });
     for (unsigned gates_left = words_ == 1 ? ready_gates_ : 0; gates_left != 0; gates_left &= gates_left - 1) {
       for (std::uint64_t ranks = ready_[std::countr_zero(gates_left)]; ranks != 0; ranks &= ranks - 1) {

@@ -17,7 +17,8 @@ void Sm::run_schedulers() {
   const std::size_t count = schedulers_.size();
   Cycle* const next_step = next_step_.data();
   for (;;) {
-    const Cycle next = *std::min_element(next_step, next_step + count);
+    Cycle next = next_step[0];
+    for (std::size_t i = 1; i < count; ++i) next = std::min(next, next_step[i]);
     if (next >= until_) break;
     now_ = next;
     // Schedulers that share their pipes take turns at having the first pick.
@@ -42,8 +43,8 @@ inline void Sm::step(Scheduler& scheduler) {
   issue(scheduler, *warp);
 }
 
-inline void Sm::issue(Scheduler& scheduler, Warp& warp) {
-  book_time_ready(warp, now_);
+[[gnu::always_inline]] inline void Sm::issue(Scheduler& scheduler, Warp& warp) {
+  if (now_ > warp.booked) book_time_ready(warp, now_);
   scheduler.take(warp);
   scheduler.rest_until(now_ + spec_.issue_interval);
   ++scheduler.issue_slots;
@@ -178,7 +179,6 @@ inline void Sm::wait(Warp& warp, Readiness until, Cycle now) {
 }
 
 void Sm::book_time_ready(Warp& warp, Cycle until) {
-  if (until <= warp.booked) return;
   const Scheduler& scheduler = schedulers_[warp.scheduler];
   const Instruction& instruction = *warp.next;
   const auto book_part = [&](Stall reason, Cycle cycles) {

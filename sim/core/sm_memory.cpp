@@ -3,6 +3,19 @@
 
 namespace warpsim {
 
+namespace {
+
+LaneMask lanes_at(const LaneAddresses& addresses, Address address) {
+  Address differences = 0;
+  for (const Address other : addresses) differences |= other ^ address;
+  if (differences == 0) return kAllLanes;
+  LaneMask lanes = 0;
+  for (int lane = 0; lane < kWarpSize; ++lane) lanes |= LaneMask{addresses[lane] == address} << lane;
+  return lanes;
+}
+
+}  // namespace
+
 void Sm::execute_other(Warp& warp, const Instruction& instruction) {
   if (uses_load_store_unit(instruction)) return access_memory(warp, instruction);
   Cycle latency = 1;
@@ -41,9 +54,7 @@ void Sm::load_constant(Warp& warp, const Instruction& instruction) {
   Cycle turns = 0;
   for (LaneMask waiting = step_.enabled; waiting != 0; ++turns) {
     const Address address = step_.addresses[std::countr_zero(waiting)];
-    LaneMask served = 0;
-    for (int lane = 0; lane < kWarpSize; ++lane) served |= LaneMask{step_.addresses[lane] == address} << lane;
-    waiting &= ~served;
+    waiting &= ~lanes_at(step_.addresses, address);
     ready = std::max(ready, constant_cache_.fetch(constant_cache_.line_of(static_cast<std::uint32_t>(address)), now_));
   }
   constant_port_.reserve(to_ticks(now_), turns * duration_ticks(spec_.constant_cache.interval));

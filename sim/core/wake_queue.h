@@ -28,6 +28,12 @@ class WakeWheel {
 
   [[nodiscard]] Cycle next() const { return next_; }
 
+  /// The first warp of each list; following the links would wait for the very misses that the caller wants to hide.
+  template <class Visit>
+  void visit_heads(Visit visit) const {
+    for (std::uint64_t places = occupied_; places != 0; places &= places - 1) visit(*lists_[std::countr_zero(places)]);
+  }
+
   /// Removes the warps that are due at `next()` and returns them, linked through `next_in_queue`.
   Warp* pop() {
     const int place = static_cast<int>(next_ & (kSpan - 1));

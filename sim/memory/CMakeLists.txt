@@ -1,1 +1,2 @@
 warpsim_module(memory PUBLIC warpsim_kernel)
+warpsim_optimise(warpsim_memory)

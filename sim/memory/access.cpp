@@ -1,6 +1,7 @@
 #include "memory/access.h"
 
 #include <bit>
+#include <utility>
 
 #include "memory/banks.h"
 
@@ -26,6 +27,23 @@ unsigned fold_bit_pairs(std::uint64_t line) {
   return static_cast<unsigned>(line & 0xff);
 }
 
+/// The most transactions that want the same word of their blocks, counted for all 32 words at once in bit planes.
+int deepest_word_column(Transactions& transactions) {
+  std::array<WordMask, 6> planes{};
+  for (const Transaction& transaction : transactions.items()) {
+    WordMask carry = transaction.words;
+    for (WordMask& plane : planes) carry &= std::exchange(plane, plane ^ carry);
+  }
+  int deepest = 0;
+  WordMask leaders = ~WordMask{0};
+  for (int bit = static_cast<int>(planes.size()) - 1; bit >= 0; --bit) {
+    if ((leaders & planes[bit]) == 0) continue;
+    leaders &= planes[bit];
+    deepest |= 1 << bit;
+  }
+  return deepest;
+}
+
 void add_range(Address start, std::uint64_t bytes, std::vector<Transaction>& out) {
   for (Address at = start; at < start + bytes; at = at - at % kBlockBytes + kBlockBytes) {
     out.push_back(consecutive_words(at, start + bytes));
@@ -42,7 +60,8 @@ AccessPlanner::AccessPlanner(const Device& device, const Launch& launch, AccessI
       local_bytes_per_warp_(round_up<Address>(launch.local_bytes, kWordBytes) * kWarpSize),
       local_base_(kLocalMemoryBase + local_bytes_per_warp_ * device.sm.max_warps * sm),
       pass_ticks_(duration_ticks(device.shared.pass_cycles)),
-      atomic_pass_ticks_(duration_ticks(device.shared.atomic_cycles)) {}
+      atomic_pass_ticks_(duration_ticks(device.shared.atomic_cycles)),
+      shuffle_ticks_(duration_ticks(device.sm.load_store.shuffle_cycles)) {}
 
 AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step, int warp_slot,
                                std::vector<Transaction>& out) {
@@ -52,7 +71,7 @@ AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step,
                   .operands = 1};
   switch (instruction.operation) {
     case Operation::shuffle:
-      plan.bank_ticks = duration_ticks(device_.sm.load_store.shuffle_cycles);
+      plan.bank_ticks = shuffle_ticks_;
       plan.latency = device_.sm.load_store.shuffle_latency;
       return plan;
     case Operation::fence:
@@ -110,12 +129,14 @@ int AccessPlanner::l1_passes(const LaneAccess& access, Transactions& found, bool
   for (; lookups != 0; lookups >>= 8) passes = std::max(passes, static_cast<int>(lookups & 0xff));
   // Each lane's local memory has a bank to itself.
   if (is_local || banks_shared == 0 || ideals_.perfect_coalescing) return passes;
+  if (words == 1 && device_.shared.banks == kWarpSize) return std::max(passes, deepest_word_column(found));
   return std::max(passes, bank_passes({.banks = device_.shared.banks, .rule = BankRule::multicast}, access).taken);
 }
 
 Cycle AccessPlanner::further_latency(Tick ticks) const {
   const int conflict_free = device_.shared.rule == BankRule::half_warp_broadcast ? 2 : 1;
   const Tick further = std::max<Tick>(0, ticks - conflict_free * pass_ticks_);
+  if (further == 0) return 0;
   return std::max(to_cycle(further), further / pass_ticks_ * device_.sm.load_store.pass_latency);
 }
 

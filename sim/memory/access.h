@@ -53,6 +53,7 @@ class AccessPlanner {
   Address local_base_;
   Tick pass_ticks_;
   Tick atomic_pass_ticks_;
+  Tick shuffle_ticks_;
   Tick bank_ticks_ = 0;
   Tick shared_atomic_ticks_ = 0;
 };

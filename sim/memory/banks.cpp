@@ -75,14 +75,32 @@ int broadcast_steps(const BankMap& map, const LaneAddresses& addresses, LaneMask
 }
 
 /// Whether each lane has the address of the lane `distance` away, so that the two need one transfer.
-bool lanes_pair_up(const LaneAccess& access, int distance) {
-  for (int lane = 0; lane < kWarpSize; ++lane) {
-    const int other = lane ^ distance;
-    if (access.addresses[lane] != access.addresses[other] && (access.lanes >> lane & access.lanes >> other & 1) != 0) {
-      return false;
+template <int Distance>
+bool lanes_pair_up(const LaneAccess& access) {
+  const LaneAddresses& addresses = access.addresses;
+  Address differences = 0;
+  if (access.lanes == kAllLanes) {
+    for (int quad = 0; quad < kWarpSize; quad += 4) {
+      differences |=
+          (addresses[quad] ^ addresses[quad + Distance]) | (addresses[quad + 3 - Distance] ^ addresses[quad + 3]);
     }
+    return differences == 0;
   }
-  return true;
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    const int other = lane ^ Distance;
+    if ((access.lanes >> lane & access.lanes >> other & 1) != 0) differences |= addresses[lane] ^ addresses[other];
+  }
+  return differences == 0;
+}
+
+/// The commonest case by far: each group's lanes stay within one row of banks, counted from its first lane's element.
+template <int GroupSize>
+bool groups_fit_a_row(const LaneAddresses& addresses, Address row_bytes) {
+  Address offsets = 0;
+  for (int first = 0; first < kWarpSize; first += GroupSize) {
+    for (int lane = first; lane < first + GroupSize; ++lane) offsets |= addresses[lane] - addresses[first];
+  }
+  return offsets < row_bytes;
 }
 
 /// Sums `passes_of(lanes)` over the groups of `group_size` lanes that are served apart.
@@ -113,13 +131,18 @@ BankPasses bank_passes(const SharedMemorySpec& shared, const LaneAccess& access)
     });
     return {one.taken * words, one.fewest * words};
   }
-  if (shared.banks == kWarpSize && is_consecutive(access)) return {words, words};
-
-  const BankMap map(shared.banks, words);
   const int distinct = kWarpSize / words;
   const bool paired =
-      words > 1 && shared.rule == BankRule::paired_multicast && (lanes_pair_up(access, 1) || lanes_pair_up(access, 2));
-  return sum_over_groups(map, access.lanes, paired ? 2 * distinct : distinct, distinct,
+      words > 1 && shared.rule == BankRule::paired_multicast && (lanes_pair_up<1>(access) || lanes_pair_up<2>(access));
+  const int group_size = paired ? 2 * distinct : distinct;
+  if (shared.banks == kWarpSize && access.lanes == kAllLanes && access.addresses[0] % kWordBytes == 0) {
+    const bool fits = group_size == 32   ? groups_fit_a_row<32>(access.addresses, kBlockBytes)
+                      : group_size == 16 ? groups_fit_a_row<16>(access.addresses, kBlockBytes)
+                                         : groups_fit_a_row<8>(access.addresses, kBlockBytes);
+    if (fits) return {kWarpSize / group_size, kWarpSize / group_size};
+  }
+  const BankMap map(shared.banks, words);
+  return sum_over_groups(map, access.lanes, group_size, distinct,
                          [&](LaneMask lanes) { return deepest_bank(map, access.addresses, lanes, true); });
 }
 

@@ -32,7 +32,7 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   const std::size_t earlier = transactions_.size();
   access.plan = planner_.plan(instruction, step, warp_slot, transactions_);
   access.transactions_left = static_cast<int>(transactions_.size() - earlier);
-  if (access.transactions_left > 2 && l1_.exists() && stalled_.empty()) {
+  if (access.transactions_left > 1 && l1_.exists() && stalled_.empty()) {
     for (const Transaction& transaction : transactions_) {
       if (transaction.sectors != 0) l1_.prefetch_line(transaction);
     }

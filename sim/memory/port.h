@@ -17,7 +17,11 @@ constexpr Tick to_ticks(Cycle cycles) { return cycles << kTickBits; }
 constexpr Cycle to_cycle(Tick ticks) { return ticks >> kTickBits; }
 
 /// Rounded up, so that nothing runs faster than its peak.
-inline Tick duration_ticks(double cycles) { return static_cast<Tick>(std::ceil(cycles * (1 << kTickBits))); }
+inline Tick duration_ticks(double cycles) {
+  const double exact = cycles * (1 << kTickBits);
+  const auto whole = static_cast<Tick>(exact);
+  return static_cast<double>(whole) < exact ? whole + 1 : whole;
+}
 
 /// Something that serves one request at a time, in the order of the calls.
 class Port {

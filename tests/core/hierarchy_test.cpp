@@ -109,6 +109,26 @@ TEST(Hierarchy, AtomicsOnOneWordSerialise) {
   EXPECT_NEAR(cycles_per_iteration(textbook_with(kCaches + "l2.atomic_cycles: 3"), kernel), 64 * 3, 1);
 }
 
+TEST(Hierarchy, L1TakesAPassPerBankConflictAndLooksUpFourLinesACycle) {
+  // Measured on an H100: 32 cycles at a stride of 128 bytes, and about 8 at 132.
+  const Device device = textbook_with(kCaches + "l1.tag_banks: 4\nshared.pass_cycles: 1\nsm.load_store.lanes: 32");
+  for (const auto& [stride, cycles] : {std::pair{4, 1}, {16, 4}, {128, 32}, {132, 8}}) {
+    const auto address = [step = stride](ScriptedAccess access) { return access.thread % 32 * step; };
+    const ScriptedKernel kernel(1, 256, 400, {ScriptLine("LDG.E").at(address)});
+    EXPECT_NEAR(cycles_per_iteration(device, kernel) / 8, cycles, 0.02) << stride;
+  }
+}
+
+TEST(Hierarchy, WarpsThatEvictEachOthersConstantsStillFinish) {
+  const Device device = textbook_with("sm.constant_cache: {size: 64, line: 64, miss_latency: 50}");
+  ScriptedKernel kernel(1, 256, 5, {ScriptLine("FFMA"), ScriptLine("FFMA")});
+  kernel.lines[0].instruction.constant_operand = 0;
+  kernel.lines[1].instruction.constant_operand = 64;
+  const KernelResult result = run_on(device, kernel, {.max_cycles = 100000});
+  EXPECT_EQ(result.status, Status::finished);
+  EXPECT_GT(stalled(result, Stall::imc_miss), 0);
+}
+
 TEST(Hierarchy, AConstantLoadServesOneAddressAtATime) {
   const Device device = textbook_with("sm.constant_cache: {latency: 20, interval: 2}");
   const auto latency = [&](int addresses) {
