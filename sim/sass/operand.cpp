@@ -27,16 +27,16 @@ std::optional<std::int64_t> parse_hex(std::string_view text) {
 }
 
 bool parse_register_name(std::string_view text, Operand& operand) {
-  struct File {
+  struct RegisterFile {
     std::string_view prefix;
     std::string_view last;
     int last_index;
     Operand::Kind kind;
   };
-  for (const File& file :
-       {File{"R", "RZ", kZeroRegister, Operand::Kind::general}, File{"UR", "URZ", kZeroUniform, Operand::Kind::uniform},
-        File{"P", "PT", kTruePredicate, Operand::Kind::predicate},
-        File{"UP", "UPT", kTruePredicate, Operand::Kind::uniform_predicate}}) {
+  for (const RegisterFile& file : {RegisterFile{"R", "RZ", kZeroRegister, Operand::Kind::general},
+                                   RegisterFile{"UR", "URZ", kZeroUniform, Operand::Kind::uniform},
+                                   RegisterFile{"P", "PT", kTruePredicate, Operand::Kind::predicate},
+                                   RegisterFile{"UP", "UPT", kTruePredicate, Operand::Kind::uniform_predicate}}) {
     const auto index = text == file.last ? file.last_index : parse_numbered(text, file.prefix, file.last_index);
     if (!index) continue;
     operand.kind = file.kind;
