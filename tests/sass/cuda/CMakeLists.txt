@@ -6,13 +6,15 @@ endif()
 warpsim_tests(sass_cuda warpsim_sass warpsim_binary warpsim_device)
 execute_process(COMMAND ${WARPSIM_TEST_NVCC} --version OUTPUT_VARIABLE version)
 string(REGEX MATCH "V([0-9.]+)" version "${version}")
-target_compile_definitions(sass_cuda_tests PRIVATE CUBIN_DIR="${CMAKE_CURRENT_BINARY_DIR}" NVCC_VERSION="${CMAKE_MATCH_1}")
+target_compile_definitions(sass_cuda_tests PRIVATE CUBIN_DIR="${CMAKE_CURRENT_BINARY_DIR}"
+                                                   NVCC_VERSION="${CMAKE_MATCH_1}")
 
 function(add_cubin source variant)
   set(cubin ${source}_${variant}.cubin)
   add_custom_command(
     OUTPUT ${cubin}
-    COMMAND ${WARPSIM_TEST_NVCC} -std=c++17 -cubin -w ${ARGN} -MD -MF ${cubin}.d ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cu -o ${cubin}
+    COMMAND ${WARPSIM_TEST_NVCC} -std=c++17 -cubin -w ${ARGN} -MD -MF ${cubin}.d
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cu -o ${cubin}
     DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/${cubin}.d)
   target_sources(sass_cuda_tests PRIVATE ${cubin})
 endfunction()

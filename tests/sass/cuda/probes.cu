@@ -47,17 +47,15 @@ __host__ __device__ constexpr bool mentions(const char* text, char name) {
   PROBE(name##_rmi, before ".rmi" after)       \
   PROBE(name##_rpi, before ".rpi" after)
 // Gathers the results of several comparisons as the bits of x.
+// clang-format off
 #define TEST(comparison, operands) "setp." comparison " p, " operands "; shl.b32 x, x, 1; @p add.u32 x, x, 1;"
 #define ORDERED(type, operands) \
-  TEST("eq." type, operands)    \
-  TEST("ne." type, operands)    \
-  TEST("lt." type, operands) TEST("le." type, operands) TEST("gt." type, operands) TEST("ge." type, operands)
-#define UNORDERED(type, operands)                                                                                 \
-  TEST("equ." type, operands)                                                                                     \
-  TEST("neu." type, operands)                                                                                     \
-  TEST("ltu." type, operands)                                                                                     \
-  TEST("leu." type, operands) TEST("gtu." type, operands) TEST("geu." type, operands) TEST("num." type, operands) \
-      TEST("nan." type, operands)
+  TEST("eq." type, operands) TEST("ne." type, operands) TEST("lt." type, operands) \
+  TEST("le." type, operands) TEST("gt." type, operands) TEST("ge." type, operands)
+#define UNORDERED(type, operands) \
+  TEST("equ." type, operands) TEST("neu." type, operands) TEST("ltu." type, operands) TEST("leu." type, operands) \
+  TEST("gtu." type, operands) TEST("geu." type, operands) TEST("num." type, operands) TEST("nan." type, operands)
+// clang-format on
 #define ATOMIC(name, operation, operands)                                                                  \
   PROBE(name##_global,                                                                                     \
         "atom.global." operation " " operands(G) "; ld.volatile.global.b64 Y, [G]; mad.lo.u64 X, Y, 3, X") \

@@ -62,7 +62,8 @@ PROBE(h_fma, "fma.rn.f16x2 x, a, b, c; fma.rn.sat.f16x2 y, a, b, c")
 PROBE(h_flush, "fma.rn.ftz.f16x2 x, a, b, c; sub.rn.ftz.f16x2 y, a, b")
 PROBE(h_scalar, "mov.b32 {c16, b16}, b; abs.f16 a16, a16; fma.rn.f16 x16, a16, b16, c16")
 PROBE(h_constants, "mov.b32 z, 0xc1003555; fma.rn.f16x2 x, a, z, b; add.rn.f16x2 y, a, z")
-PROBE(h_compare, ORDERED("f16", "a16, b16") UNORDERED("f16", "a16, b16") "setp.lt.f16x2 p|q, a, b; selp.b32 y, 1, 2, p; @q add.u32 y, y, 4")
+PROBE(h_compare, ORDERED("f16", "a16, b16") UNORDERED("f16", "a16, b16") "setp.lt.f16x2 p|q, a, b;"
+      "selp.b32 y, 1, 2, p; @q add.u32 y, y, 4")
 PROBE(h_set, "set.ge.f16x2.f16x2 x, a, b; set.neu.u32.f16x2 y, a, b")
 ATOMIC(f_atomic_add, "add.f32", WORD)
 ATOMIC(d_atomic_add, "add.f64", PAIR)
@@ -80,9 +81,11 @@ PROBE(b_min_max, "min.bf16x2 x, a, b; max.bf16x2 y, a, b")
 PROBE(b_constants, "mov.b32 z, 0xc0203eab; fma.rn.bf16x2 x, a, z, b")
 #endif
 #if __CUDA_ARCH__ >= 890 || !defined(__CUDA_ARCH__)
-PROBE(f_to_eight_bits, "cvt.rn.satfinite.e4m3x2.f32 x16, a, b; cvt.rn.satfinite.relu.e5m2x2.f32 a16, a, b; cvt.u32.u16 y, a16")
+PROBE(f_to_eight_bits, "cvt.rn.satfinite.e4m3x2.f32 x16, a, b; cvt.rn.satfinite.relu.e5m2x2.f32 a16, a, b;"
+      "cvt.u32.u16 y, a16")
 PROBE(h_to_eight_bits, "cvt.rn.satfinite.e5m2x2.f16x2 x16, a; cvt.rn.satfinite.e4m3x2.f16x2 a16, b; cvt.u32.u16 y, a16")
-PROBE(f_to_four_bytes, "cvt.rn.satfinite.e4m3x2.f32 a16, a, b; cvt.rn.satfinite.e4m3x2.f32 b16, c, ch; mov.b32 x, {a16, b16}")
+PROBE(f_to_four_bytes, "cvt.rn.satfinite.e4m3x2.f32 a16, a, b; cvt.rn.satfinite.e4m3x2.f32 b16, c, ch;"
+      "mov.b32 x, {a16, b16}")
 PROBE(i_from_eight_bits, "cvt.rn.f16x2.e4m3x2 x, c16; mov.b32 {a16, b16}, c; cvt.rn.f16x2.e5m2x2 y, b16")
 PROBE(f_pack_finite, "cvt.rn.satfinite.f16x2.f32 x, a, b; cvt.rn.satfinite.bf16x2.f32 y, a, b")
 #endif
@@ -94,5 +97,6 @@ PROBE(f_to_tf32, "cvt.rn.tf32.f32 x, a; cvt.rz.relu.tf32.f32 y, a")
 PROBE(d_to_bfloat, "cvt.rn.bf16.f64 x16, A")
 PROBE(h_min_max3, "max.f16x2 x, a, b; max.f16x2 x, x, c")
 PROBE(b_atomic_add, "atom.global.add.noftz.bf16x2 x, [G], c; ld.volatile.global.b32 y, [G]")
-PROBE(f_atomic_add_pair, "atom.global.add.v2.f32 {x, y}, [G], {b, c}; ld.volatile.global.b64 Y, [G]; mul.lo.u64 X, Y, 3")
+PROBE(f_atomic_add_pair, "atom.global.add.v2.f32 {x, y}, [G], {b, c}; ld.volatile.global.b64 Y, [G];"
+      "mul.lo.u64 X, Y, 3")
 #endif

@@ -18,7 +18,8 @@ PROBE(i_min_max, "min.s32 x, a, b; max.u32 y, a, b")
 PROBE(i_min_max3, "max.s32 x, a, b; max.s32 x, x, c; min.u32 y, a, b; min.u32 y, y, c")
 PROBE(i_add_min_max, "add.s32 x, a, b; max.s32 x, x, c; add.u32 y, a, bh; min.u32 y, y, c")
 PROBE(i_short, "mad.lo.s16 x16, a16, b16, c16; max.s16 x16, x16, b16; shr.s16 x16, x16, 3")
-PROBE(i_compare, ORDERED("s32", "a, b") ORDERED("u32", "a, b") "setp.lt.s32 q, b, c; setp.gt.xor.u32 p|q, a, c, q; selp.b32 y, 1, 2, p; @q add.u32 y, y, 4")
+PROBE(i_compare, ORDERED("s32", "a, b") ORDERED("u32", "a, b") "setp.lt.s32 q, b, c; setp.gt.xor.u32 p|q, a, c, q;"
+      "selp.b32 y, 1, 2, p; @q add.u32 y, y, 4")
 PROBE(i_logic, "lop3.b32 x, a, b, c, 0x96; lop3.b32 y, a, b, c, 0x1b")
 PROBE(i_shift, "shl.b32 x, a, b; shr.u32 y, a, b")
 PROBE(i_shift_signed, "shr.s32 x, a, b; shl.b32 y, a, 7; add.u32 y, y, c")
@@ -41,7 +42,8 @@ PROBE(i_dot4, "dp4a.s32.s32 x, a, b, c; dp4a.u32.s32 y, a, b, c")
 PROBE(i_dot2, "dp2a.lo.s32.u32 x, a, b, c; dp2a.hi.u32.s32 y, a, b, c")
 PROBE(i_narrow, "cvt.sat.s8.s32 x, a; cvt.sat.u16.s32 x16, b; cvt.sat.u8.s32 y, c")
 PROBE(i_pack, "cvt.pack.sat.s16.s32 x, a, b; cvt.pack.sat.u8.s32.b32 y, a, b, c")
-PROBE(i_load_narrow, "ld.volatile.global.s8 x, [G+1]; ld.volatile.shared.s16 y, [S+2]; ld.volatile.global.u16 x16, [G+6]")
+PROBE(i_load_narrow, "ld.volatile.global.s8 x, [G+1]; ld.volatile.shared.s16 y, [S+2];"
+      "ld.volatile.global.u16 x16, [G+6]")
 PROBE(i_store_narrow, "st.volatile.global.u8 [G+3], c; st.volatile.global.u16 [G+4], ch; ld.volatile.global.b64 X, [G]")
 PROBE(l_add3, "add.u64 X, A, B; add.u64 X, X, C")
 PROBE(l_subtract3, "sub.u64 X, A, B; sub.u64 X, X, C")
@@ -70,10 +72,13 @@ ATOMIC(l_atomic_max, "max.s64", PAIR)
 ATOMIC(l_atomic_or, "or.b64", PAIR)
 ATOMIC(l_atomic_cas, "cas.b64", PAIR_SWAP)
 PROBE(i_reduce_then_load, "red.global.add.u32 [G], c; ld.volatile.global.b64 X, [G]")
-PROBE(i_atomic_generic, "cvt.u64.u32 Y, S; cvta.shared.u64 Y, Y; setp.lt.u32 p, b, c; selp.b64 Y, Y, G, p; atom.add.u32 x, [Y], c; ld.volatile.b32 y, [Y]")
+PROBE(i_atomic_generic, "cvt.u64.u32 Y, S; cvta.shared.u64 Y, Y; setp.lt.u32 p, b, c; selp.b64 Y, Y, G, p;"
+      "atom.add.u32 x, [Y], c; ld.volatile.b32 y, [Y]")
 #if __CUDA_ARCH__ >= 900 || !defined(__CUDA_ARCH__)
-PROBE(l_atomic_wide, "{ .reg .b128 u, v; mov.b128 u, {A, C}; mov.b128 v, {C, A}; atom.global.cas.b128 u, [G], u, v; atom.shared.exch.b128 v, [S], u;"
-                     "mov.b128 {A, B}, v; ld.volatile.global.b64 X, [G+8]; ld.volatile.shared.b64 Y, [S+8]; mad.lo.u64 X, X, 3, Y; } mad.lo.u64 X, X, 5, B")
+PROBE(l_atomic_wide, "{ .reg .b128 u, v; mov.b128 u, {A, C}; mov.b128 v, {C, A}; atom.global.cas.b128 u, [G], u, v;"
+      "atom.shared.exch.b128 v, [S], u;"
+                     "mov.b128 {A, B}, v; ld.volatile.global.b64 X, [G+8]; ld.volatile.shared.b64 Y, [S+8];"
+      "mad.lo.u64 X, X, 3, Y; } mad.lo.u64 X, X, 5, B")
 PROBE(i_min_max_relu, "max.relu.s32 x, a, b; min.relu.s16x2 y, a, b")
 PROBE(i_pairs, "add.u16x2 x, a, b; max.u16x2 y, a, b")
 PROBE(i_pairs_fused, "add.s16x2 x, a, b; max.s16x2 x, x, c; min.s16x2 y, a, b; min.s16x2 y, y, c")

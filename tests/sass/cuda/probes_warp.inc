@@ -12,7 +12,8 @@ PROBE(i_match, "and.b32 z, a, 3; match.any.sync.b32 x, z, -1; match.all.sync.b32
 PROBE(l_match, "match.any.sync.b64 x, B, -1")
 PROBE(i_groups, "and.b32 z, a, 3; match.any.sync.b32 w, z, -1; setp.lt.u32 p, b, c; vote.sync.ballot.b32 x, p, w;"
                 "bfind.u32 z, w; shfl.sync.idx.b32 y, c, z, 31, w")
-PROBE(i_lane_masks, "mov.u32 x, %%lanemask_lt; mov.u32 y, %%lanemask_ge; mov.u32 z, %%lanemask_eq; mad.lo.u32 x, x, 3, z;"
+PROBE(i_lane_masks, "mov.u32 x, %%lanemask_lt; mov.u32 y, %%lanemask_ge; mov.u32 z, %%lanemask_eq;"
+      "mad.lo.u32 x, x, 3, z;"
                     "mov.u32 z, %%lanemask_le; mad.lo.u32 y, y, 5, z; mov.u32 z, %%lanemask_gt; mad.lo.u32 y, y, 7, z")
 PROBE(i_block_vote, "setp.lt.u32 p, a, b; bar.red.popc.u32 x, 0, p; bar.red.and.pred q, 0, p; @q add.u32 y, y, 1;"
                     "bar.red.or.pred q, 1, 128, !p; @q add.u32 y, y, 2")
@@ -21,8 +22,10 @@ PROBE(i_load_transposed, "bar.warp.sync -1; ldmatrix.sync.aligned.m8n8.x2.trans.
 PROBE(i_transpose, "movmatrix.sync.aligned.m8n8.trans.b16 x, a")
 
 #define FOUR_RESULTS "; mad.lo.u32 x, x, 3, z; mad.lo.u32 y, y, 5, w"
-#define SMALL_SUMS "and.b32 z, c, 0xc0700000; and.b32 w, ch, 0xc0700000; or.b32 z, z, 0x40000000; or.b32 w, w, 0x40000000;"
-PROBE(m_half_k8, SMALL_SUMS "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {x, y, z, w}, {a, ah}, {b}, {z, w, w, z}" FOUR_RESULTS)
+#define SMALL_SUMS "and.b32 z, c, 0xc0700000; and.b32 w, ch, 0xc0700000; or.b32 z, z, 0x40000000;" \
+      "or.b32 w, w, 0x40000000;"
+PROBE(m_half_k8, SMALL_SUMS "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {x, y, z, w}, {a, ah}, {b},"
+      "{z, w, w, z}" FOUR_RESULTS)
 PROBE(m_half_sums_k8, "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {x, y}, {a, ah}, {b}, {c, ch}")
 PROBE(i_matrix_k16, "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {x, y}, {a}, {b}, {c, ch}")
 PROBE(i_matrix_nibbles, "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {x, y}, {a}, {b}, {c, ch}")
@@ -34,22 +37,31 @@ PROBE(i_reduce_logic, "redux.sync.and.b32 x, b, -1; redux.sync.or.b32 y, b, -1")
 PROBE(i_reduce_groups, "and.b32 z, a, 3; match.any.sync.b32 w, z, -1; redux.sync.add.u32 x, b, w")
 PROBE(i_async_copy, "and.b32 z, c, 15; cp.async.cg.shared.global [S], [G], 16, z; cp.async.wait_all;"
                     "ld.volatile.shared.v2.b64 {X, Y}, [S]; mad.lo.u64 X, X, 3, Y")
-PROBE(i_async_skip, "setp.lt.u32 p, b, c; cp.async.ca.shared.global [S], [G+8], 8, p; cp.async.wait_all; ld.volatile.shared.b64 X, [S]")
-PROBE(m_half_k16, SMALL_SUMS "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {z, w, w, z}" FOUR_RESULTS)
+PROBE(i_async_skip, "setp.lt.u32 p, b, c; cp.async.ca.shared.global [S], [G+8], 8, p; cp.async.wait_all;"
+      "ld.volatile.shared.b64 X, [S]")
+PROBE(m_half_k16, SMALL_SUMS "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {x, y, z, w}, {a, ah, c, ch},"
+      "{b, bh}, {z, w, w, z}" FOUR_RESULTS)
 PROBE(m_half_sums_k16, "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {x, y}, {a, ah, ch, c}, {b, bh}, {c, ch}")
-PROBE(m_bfloat_k16, SMALL_SUMS "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {z, w, w, z}" FOUR_RESULTS)
-PROBE(m_tf32_k8, SMALL_SUMS "and.b32 a, a, 0xffff1fff; and.b32 ah, ah, 0xffff1fff; and.b32 b, b, 0xffff1fff; and.b32 bh, bh, 0xffff1fff;"
-                 "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {x, y, z, w}, {a, ah, w, z}, {b, bh}, {z, w, w, z}" FOUR_RESULTS)
-PROBE(i_matrix_k32, "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {a, b, c, ah}" FOUR_RESULTS)
-PROBE(i_matrix_bits_k256, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {a, b, c, ah}" FOUR_RESULTS)
+PROBE(m_bfloat_k16, SMALL_SUMS "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {x, y, z, w}, {a, ah, c, ch},"
+      "{b, bh}, {z, w, w, z}" FOUR_RESULTS)
+PROBE(m_tf32_k8, SMALL_SUMS "and.b32 a, a, 0xffff1fff; and.b32 ah, ah, 0xffff1fff; and.b32 b, b, 0xffff1fff;"
+      "and.b32 bh, bh, 0xffff1fff;"
+                 "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {x, y, z, w}, {a, ah, w, z}, {b, bh},"
+      "{z, w, w, z}" FOUR_RESULTS)
+PROBE(i_matrix_k32, "mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {x, y, z, w}, {a, ah, c, ch}, {b, bh},"
+      "{a, b, c, ah}" FOUR_RESULTS)
+PROBE(i_matrix_bits_k256, "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {x, y, z, w}, {a, ah, c, ch},"
+      "{b, bh}, {a, b, c, ah}" FOUR_RESULTS)
 PROBE(m_double, "cvt.rn.f64.s32 A, a; cvt.rn.f64.s16 B, b16; cvt.rn.f64.s32 C, c;"
                 "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {X, Y}, {A}, {B}, {C, A}; mad.lo.u64 X, X, 3, Y")
-PROBE(r_half_approx, "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {x, y, z, w}, {a, ah, c, ch}, {b, bh}, {c, ch, a, b}")
+PROBE(r_half_approx, "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {x, y, z, w}, {a, ah, c, ch}, {b, bh},"
+      "{c, ch, a, b}")
 PROBE(r_half_sums_approx, "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {z, w}, {a, ah, c, ch}, {b, bh}, {c, ch};"
                           "cvt.u16.u32 a16, w; cvt.f32.f16 x, a16")
 #endif
 #if __CUDA_ARCH__ >= 900 || !defined(__CUDA_ARCH__)
-PROBE(i_store_matrix, "bar.warp.sync -1; stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [S], {a, b, c, ch}; bar.warp.sync -1;"
+PROBE(i_store_matrix, "bar.warp.sync -1; stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [S], {a, b, c, ch};"
+      "bar.warp.sync -1;"
                       "ld.volatile.shared.v2.b64 {X, Y}, [S]; mad.lo.u64 X, X, 3, Y")
 PROBE(i_elect, "elect.sync x|p, -1; selp.b32 y, 1, 0, p")
 PROBE(m_double_k8, "cvt.rn.f64.s32 A, a; cvt.rn.f64.s16 B, b16; cvt.rn.f64.s16 C, c16;"
