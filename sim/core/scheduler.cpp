@@ -16,6 +16,11 @@ void Scheduler::admit(Warp& warp) {
   by_rank_.push_back(&warp);
 }
 
+void Scheduler::retire(const Warp& warp) {
+  by_rank_[warp.rank] = nullptr;
+  if (policy_->needs_dense_ranks()) close_up_ranks();
+}
+
 void Scheduler::close_up_ranks() {
   if (last_rank_ != ReadyWarps::kNone) {
     last_rank_ -= static_cast<int>(std::count(by_rank_.begin(), by_rank_.begin() + last_rank_ + 1, nullptr));

@@ -26,7 +26,7 @@ class Scheduler {
 
   /// Makes the warp the youngest.
   void admit(Warp& warp);
-  void retire(const Warp& warp) { by_rank_[warp.rank] = nullptr; }
+  void retire(const Warp& warp);
 
   /// Lets a fixed latency pass that ends at `until`, as seen at `now`.
   void delay(Warp& warp, Cycle now, Cycle until) {

@@ -19,9 +19,28 @@ struct LooseRoundRobin final : SchedulerPolicy {
   int pick(const ReadyWarps& ready, int last) override { return next_in_turn(ready, last + 1); }
 };
 
-struct GreedyThenRoundRobin final : SchedulerPolicy {
+/// Takes turns among the oldest group of warps that has a ready one. On an H100 up to eight warps of a scheduler
+/// advance evenly, and further ones fall behind.
+class GreedyThenRoundRobin final : public SchedulerPolicy {
+ public:
+  explicit GreedyThenRoundRobin(int group_size) : group_size_(group_size) {}
+
   [[nodiscard]] bool is_greedy() const override { return true; }
-  int pick(const ReadyWarps& ready, int last) override { return next_in_turn(ready, last + 1); }
+  [[nodiscard]] bool needs_dense_ranks() const override { return true; }
+  int pick(const ReadyWarps& ready, int /*last*/) override {
+    const int oldest = ready.oldest();
+    const std::size_t group = oldest < group_size_ ? 0 : oldest / group_size_;
+    if (group >= next_.size()) next_.resize(group + 1);
+    const int later = ready.first_from(next_[group]);
+    const bool in_group = later != ReadyWarps::kNone && later < static_cast<int>(group + 1) * group_size_;
+    const int chosen = in_group ? later : oldest;
+    next_[group] = chosen + 1;
+    return chosen;
+  }
+
+ private:
+  int group_size_;
+  std::vector<int> next_;  ///< Whose turn it is in each group.
 };
 
 struct GreedyThenOldest final : SchedulerPolicy {
@@ -40,6 +59,7 @@ class TwoLevel final : public SchedulerPolicy {
  public:
   explicit TwoLevel(int group_size) : group_size_(group_size) {}
 
+  [[nodiscard]] bool needs_dense_ranks() const override { return true; }
   int pick(const ReadyWarps& ready, int last) override {
     const int group_start = last < 0 ? 0 : last - last % group_size_;
     for (const int from : {last + 1, group_start}) {
@@ -58,7 +78,8 @@ std::map<std::string, SchedulerPolicyFactory>& policy_factories() {
       {"loose_round_robin", [](const SmSpec&) { return std::make_unique<LooseRoundRobin>(); }},
       {"greedy_then_oldest", [](const SmSpec&) { return std::make_unique<GreedyThenOldest>(); }},
       {"greedy_then_youngest", [](const SmSpec&) { return std::make_unique<GreedyThenYoungest>(); }},
-      {"greedy_then_round_robin", [](const SmSpec&) { return std::make_unique<GreedyThenRoundRobin>(); }},
+      {"greedy_then_round_robin",
+       [](const SmSpec& sm) { return std::make_unique<GreedyThenRoundRobin>(sm.active_warps); }},
       {"two_level", [](const SmSpec& sm) { return std::make_unique<TwoLevel>(sm.active_warps); }},
   };
   return factories;

@@ -46,6 +46,8 @@ class SchedulerPolicy {
   virtual ~SchedulerPolicy() = default;
   /// A greedy scheduler stays with a warp for as long as it is ready, without asking `pick`.
   [[nodiscard]] virtual bool is_greedy() const { return false; }
+  /// Whether rank r must be exactly the r-th oldest resident warp, which costs a little at every exit.
+  [[nodiscard]] virtual bool needs_dense_ranks() const { return false; }
   /// Chooses among the ready warps; it may not be asked when there is just one. `last` is the rank that issued last, or
   /// kNone.
   virtual int pick(const ReadyWarps& ready, int last) = 0;

@@ -53,7 +53,7 @@ void add_sm_keys(std::vector<DeviceKey>& keys) {
   KEY(sm.register_banks, number(0, 8, "none"), "Per scheduler, with one read port each; none: operands never conflict");
   KEY(sm.schedulers, number(1, 64), "Warp schedulers per SM");
   KEY(sm.scheduler, one_of({"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest", "greedy_then_round_robin", "two_level"}), "Which ready warp issues");
-  KEY(sm.active_warps, number(1, 32768), "The inner set of the two_level policy, per scheduler");
+  KEY(sm.active_warps, number(1, 32768), "Warps that take turns as a group under two_level and greedy_then_round_robin");
   KEY(sm.issue_interval, cycles(1, 1024), "Cycles between two issues of one scheduler");
   KEY(sm.issue_width, number(1, 2), "2: independent instructions of one warp issue in pairs");
   KEY(sm.shared_pipes, {}, "The schedulers share all lanes, rather than each owning its part");
