@@ -97,7 +97,8 @@ void refine_memory(const Spelling& spelling, Instruction& instruction) {
       spelling.has("BYPASS", "CG", "CV") || (spelling.has("STRONG") && spelling.has("GPU", "SYS"));
   instruction.floating_point = spelling.has("F32", "F64", "F16x2", "BF16x2", "F32x2", "F32x4");
   if (spelling.has("CAS", "CAST")) instruction.passes = 4;
-  instruction.combines_lanes = spelling.has("POPC");
+  // Of the lanes that try CAST.SPIN on one word, one wins and the rest fail in the same pass.
+  instruction.combines_lanes = spelling.has("POPC", "SPIN");
   if (spelling.mnemonic() == "LDSM" || spelling.mnemonic() == "STSM") {
     instruction.width = 16;
     instruction.matrices = spelling.has("4") ? 4 : spelling.has("2") ? 2 : 1;
