@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "device/device.h"
@@ -15,16 +15,20 @@ namespace warpsim {
 class AddressMap {
  public:
   explicit AddressMap(const Device& device)
-      : stripe_(device.dram.stripe),
+      : stripe_bits_(std::countr_zero(static_cast<unsigned>(device.dram.stripe))),
         partitions_(device.dram.partitions),
         slices_(device.l2.size > 0 ? device.l2.slices : partitions_),
         slices_per_half_(device.l2.size > 0 ? slices_ / device.l2.halves : slices_),
         routes_(std::lcm(slices_, partitions_)),
+        routes_per_slice_(routes_ / slices_),
         groups_(std::gcd(slices_per_half_, partitions_)),
         hashed_(device.dram.mapping == AddressMapping::hashed) {}
 
   [[nodiscard]] std::uint32_t route(Address address) const {
-    return static_cast<std::uint32_t>(hashed_ ? scatter(address / stripe_, routes_) : address / stripe_ % routes_);
+    const std::uint64_t stripe = address >> stripe_bits_;
+    if (!hashed_) return static_cast<std::uint32_t>(stripe % routes_);
+    return static_cast<std::uint32_t>(scatter(stripe, slices_) +
+                                      slices_ * scatter(stripe / slices_, routes_per_slice_, 1));
   }
   [[nodiscard]] std::uint32_t groups() const { return groups_; }
   [[nodiscard]] std::uint32_t group(std::uint32_t route) const { return route % groups_; }
@@ -37,19 +41,25 @@ class AddressMap {
   }
 
   /// The address with the other slices' stripes squeezed out.
-  [[nodiscard]] Address within_slice(Address address) const { return squeeze(address, slices_); }
-  [[nodiscard]] Address within_partition(Address address) const { return squeeze(address, partitions_); }
-
- private:
-  [[nodiscard]] Address squeeze(Address address, std::uint32_t owners) const {
-    return address / stripe_ / owners * stripe_ + address % stripe_;
+  [[nodiscard]] Address within_slice(Address address) const {
+    return in_stripe((address >> stripe_bits_) / slices_, address);
+  }
+  /// Likewise. Each aligned run of as many stripes as there are routes takes every route once.
+  [[nodiscard]] Address within_partition(Address address, std::uint32_t route) const {
+    return in_stripe((address >> stripe_bits_) / routes_ * (routes_ / partitions_) + route / partitions_, address);
   }
 
-  std::uint64_t stripe_;
+ private:
+  [[nodiscard]] Address in_stripe(std::uint64_t stripe, Address address) const {
+    return stripe << stripe_bits_ | (address & ((Address{1} << stripe_bits_) - 1));
+  }
+
+  int stripe_bits_;
   std::uint32_t partitions_;
   std::uint32_t slices_;
   std::uint32_t slices_per_half_;
   std::uint32_t routes_;
+  std::uint32_t routes_per_slice_;
   std::uint32_t groups_;
   bool hashed_;
 };

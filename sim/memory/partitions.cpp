@@ -267,8 +267,9 @@ void MemoryPartitions::limit_dirty_lines(Visit& visit) {
 
 Cycle MemoryPartitions::access_dram(Address address, SectorMask sectors, bool is_write, Cycle arrival,
                                     MemoryCounters& counters) {
-  return dram_[map_.partition(map_.route(address))].access(
-      map_.within_partition(address), count_sectors(sectors) * kSectorBytes, is_write, arrival, counters);
+  const std::uint32_t route = map_.route(address);
+  return dram_[map_.partition(route)].access(map_.within_partition(address, route),
+                                             count_sectors(sectors) * kSectorBytes, is_write, arrival, counters);
 }
 
 Cycle MemoryPartitions::arrival_of(const CacheLine& line, SectorMask sectors) const {
