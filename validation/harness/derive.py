@@ -128,7 +128,8 @@ def _l2(results: Results) -> Iterator[Figure]:
     # Scattered atomics keep every slice busy, and those on one sector only one.
     slices = 4 * math.ceil(scattered("atomic", "add") * one_place("add", 8, 4) / 4)
     yield "l2.slices", slices, "atomic"
-    yield "l2.atomic_cycles", one_place("add", 32, 0) / 32, "atomic"
+    yield "l2.atomic_cycles", slices / scattered("atomic", "add"), "atomic"
+    yield "l2.atomic_repeat_cycles", one_place("add", 32, 0) / 32, "atomic"
     yield "l2.float_atomic_cycles", one_place("add_float", 32, 0) / 32, "atomic"
     yield "l2.slice_bandwidth", results.best("l2", "bytes_per_cycle", access="load_l2") / slices, "l2"
     yield "l2.slice_write_bandwidth", results.best("l2", "bytes_per_cycle", access="store") / slices, "l2"
