@@ -21,6 +21,11 @@ std::vector<int> sm_ids(const SmSpec& sm) {
   return ids;
 }
 
+/// More than one for each thread, so that the one which merges stores can leave some of its share to the others.
+int outbox_count(int threads, const AddressMap& map) {
+  return threads == 1 ? 1 : std::min(2 * threads, static_cast<int>(map.groups()));
+}
+
 SmSetup make_sm_setup(const Device& device, const Launch& launch, const Occupancy& occupancy,
                       const SimulationOptions& options, const AddressMap& map, int outboxes) {
   const AccessIdeals ideals{options.no_bank_conflicts, options.perfect_coalescing};
@@ -43,11 +48,12 @@ Chip::Chip(const Device& device, Kernel& kernel, const Occupancy& occupancy, con
       partitions_(partitions),
       pool_(pool),
       setup_(make_sm_setup(device, kernel.launch(), occupancy, options, partitions.map(),
-                           std::min(pool.size(), static_cast<int>(partitions.map().groups())))),
+                           outbox_count(pool.size(), partitions.map()))),
       dispatcher_(device.launch, kernel.launch().grid.count(), device.sm.count, setup_.blocks_per_sm),
       sm_ids_(sm_ids(device.sm)),
       sms_(device.sm.count),
       next_events_(device.sm.count, kNever),
+      news_(device.sm.count),
       stall_tables_(pool.size()),
       window_(std::min(partitions.shortest_latency(), kLongestWindow)) {
   for (int outbox = 0; outbox < setup_.memory.outboxes; ++outbox) exchanges_.emplace_back(outbox);
@@ -125,8 +131,7 @@ void Chip::run_window(Cycle start, Cycle end) {
   for (const int index : due_) take_vacancies(index);
   if (setup_.device.launch.refill_latency < window_) refill_within_window(end);
   rethrow_first_failure();
-  exchange_requests(start, end);
-  kernel_.merge();
+  end_window(start, end);
 }
 
 void Chip::dispatch(Cycle before) {
@@ -142,11 +147,16 @@ void Chip::dispatch(Cycle before) {
 void Chip::run_sm(int index, Cycle end, int worker) {
   // If the dispatcher is busy until the window ends, there is no point in stopping for it.
   const bool refills = dispatcher_.blocks_left() > 0 && dispatcher_.free_at() < end;
-  sms_[index]->run(end, refills, stall_tables_[worker]);
-  next_events_[index] = sms_[index]->next_event();
+  Sm& sm = *sms_[index];
+  sm.run(end, refills, stall_tables_[worker]);
+  const bool sends = sm.now() >= end && sm.memory().link().next_departure() < end;
+  if (sends) sm.notify_replies(end);
+  news_[index] = {sends, !sm.vacancies().empty(), sm.failure() != nullptr};
+  next_events_[index] = std::max(sm.next_event(), sends ? end : 0);
 }
 
 void Chip::take_vacancies(int index) {
+  if (!news_[index].has_vacancies) return;
   std::vector<Cycle>& vacancies = sms_[index]->vacancies();
   for (const Cycle from : vacancies) dispatcher_.add_vacancy(index, from);
   blocks_finished_ += vacancies.size();
@@ -169,26 +179,33 @@ void Chip::refill_within_window(Cycle end) {
   }
 }
 
-void Chip::exchange_requests(Cycle start, Cycle end) {
+void Chip::end_window(Cycle start, Cycle end) {
   senders_.clear();
   for (const int index : due_) {
-    Interconnect& link = sms_[index]->memory().link();
-    if (link.next_departure() >= end) continue;
-    senders_.push_back({&link, index});
-    sms_[index]->notify_replies(end);
-    next_events_[index] = std::min(next_events_[index], end);
+    if (news_[index].sends) senders_.push_back({&sms_[index]->memory().link(), index});
   }
-  const auto exchange = [&](std::size_t outbox, int) { exchanges_[outbox].run(senders_, start, end, partitions_); };
-  if (exchanges_.size() > 1 && senders_.size() >= kFewestParallelSms)
-    return pool_.for_each(exchanges_.size(), exchange);
-  for (std::size_t outbox = 0; outbox < exchanges_.size() && !senders_.empty(); ++outbox) exchange(outbox, 0);
+  if (pool_.size() == 1 || senders_.size() < kFewestParallelSms) {
+    for (Exchange& exchange : exchanges_) exchange.run(senders_, start, end, partitions_);
+    return kernel_.merge();
+  }
+  // Timing the requests and merging their data have nothing in common, so they run side by side.
+  std::exception_ptr merge_failure;
+  pool_.for_each(exchanges_.size() + 1, [&](std::size_t item, int) {
+    if (item > 0) return exchanges_[item - 1].run(senders_, start, end, partitions_);
+    try {
+      kernel_.merge();
+    } catch (...) {
+      merge_failure = std::current_exception();
+    }
+  });
+  if (merge_failure) std::rethrow_exception(merge_failure);
 }
 
 void Chip::rethrow_first_failure() const {
   const Sm* first = nullptr;
   for (const int index : due_) {
     const Sm& sm = *sms_[index];
-    if (sm.failure() && (first == nullptr || sm.now() < first->now())) first = &sm;
+    if (news_[index].failed && (first == nullptr || sm.now() < first->now())) first = &sm;
   }
   if (first != nullptr) std::rethrow_exception(first->failure());
 }

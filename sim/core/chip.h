@@ -33,13 +33,20 @@ class Chip {
   [[nodiscard]] MemoryCounters memory_counters() const;
 
  private:
+  /// Left by the thread that ran an SM, so that the serial part of a window need not touch the SM itself.
+  struct WindowNews {
+    bool sends = false;
+    bool has_vacancies = false;
+    bool failed = false;
+  };
+
   Status run_windows(Cycle limit, KernelResult& result);
   void run_window(Cycle start, Cycle end);
   void dispatch(Cycle before);
   void run_sm(int index, Cycle end, int worker);
   void take_vacancies(int index);
   void refill_within_window(Cycle end);
-  void exchange_requests(Cycle start, Cycle end);
+  void end_window(Cycle start, Cycle end);
   void rethrow_first_failure() const;
   [[nodiscard]] Sample sample() const;
   void keep_sample(std::vector<Sample>& samples);
@@ -52,7 +59,8 @@ class Chip {
   std::vector<int> sm_ids_;
   std::vector<std::unique_ptr<Sm>> sms_;
   std::vector<Cycle> next_events_;  ///< By SM.
-  std::vector<int> due_;            ///< The SMs that run in this window.
+  std::vector<WindowNews> news_;
+  std::vector<int> due_;  ///< The SMs that run in this window.
   std::vector<Exchange::Sender> senders_;
   std::vector<Exchange> exchanges_;
   std::vector<StallTable> stall_tables_;  ///< By host thread.
