@@ -27,13 +27,14 @@ class GreedyThenRoundRobin final : public SchedulerPolicy {
 
   [[nodiscard]] bool is_greedy() const override { return true; }
   [[nodiscard]] bool needs_dense_ranks() const override { return true; }
-  int pick(const ReadyWarps& ready, int /*last*/) override {
+  int pick(const ReadyWarps& ready, int last) override {
     const int oldest = ready.oldest();
-    const std::size_t group = oldest < group_size_ ? 0 : oldest / group_size_;
-    if (group >= next_.size()) next_.resize(group + 1);
-    const int later = ready.first_from(next_[group]);
-    const bool in_group = later != ReadyWarps::kNone && later < static_cast<int>(group + 1) * group_size_;
-    const int chosen = in_group ? later : oldest;
+    const int group = oldest < group_size_ ? 0 : oldest / group_size_;
+    const int start = group * group_size_;
+    if (group >= static_cast<int>(next_.size())) next_.resize(group + 1);
+    const bool continues = last < start + group_size_ && (last >= start || group == 0);
+    const int later = ready.first_from(continues ? last + 1 : next_[group]);
+    const int chosen = later != ReadyWarps::kNone && later < start + group_size_ ? later : oldest;
     next_[group] = chosen + 1;
     return chosen;
   }
