@@ -8,8 +8,8 @@ sm:
   max_warps: 64                         # [PG11]
   max_blocks: 32                        # [OCC]
   pipes:
-    fp16: {lanes: 128}                  # [PG11]
-    tensor: {lanes: 16, latency: 25}    # 1024 half-precision multiply-adds a cycle [AWP]; latency: estimate
+    fp16: {lanes: 128}                  # estimate
+    tensor: {lanes: 16, latency: 25}    # 1024 half-precision multiply-adds a cycle; estimates
   load_store: {lanes: 32}               # estimate
 shared:
   size: 164 KiB                         # [OCC]
@@ -17,7 +17,7 @@ shared:
 l1: {size: 192 KiB}                     # [PG11]
 l2:
   size: 40 MiB                          # [WIKI]
-  slices: 80                            # [AWP]
+  slices: 80                            # estimate
   slice_bandwidth: 48 B/cycle           # 5400 GB/s in all [RRZE]
   latency: 203                          # [HPM]
   halves: 2                             # [RRZE]
@@ -28,4 +28,4 @@ dram:
   bandwidth: 1555 GB/s                  # [WIKI]
   efficiency: 0.96                      # [RRZE]
   size: 40 GiB
-  partitions: 40                        # five HBM2 stacks [AWP] of 8 channels
+  partitions: 40                        # ten 512-bit controllers [AWP] in 128-bit HBM2 channels

@@ -7,7 +7,7 @@ sm:
   count: 80                             # [VWP]
   max_warps: 64                         # [PG11]
   max_blocks: 32                        # [OCC]
-  load_store: {lanes: 32}               # [VWP]
+  load_store: {lanes: 32}               # estimate
 shared:
   size: 96 KiB                          # [OCC]
   carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 96 KiB]  # [OCC]
@@ -22,4 +22,4 @@ dram:
   bandwidth: 900 GB/s                   # [WIKI]
   efficiency: 0.96                      # [RRZE]
   size: 16 GiB                          # the usual board
-  partitions: 32                        # four HBM2 stacks [VWP] of 8 channels
+  partitions: 32                        # a 4096-bit bus [WIKI] in 128-bit HBM2 channels

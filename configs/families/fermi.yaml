@@ -69,7 +69,7 @@ dram:
   efficiency: 0.92                      # estimate
   partitions: 6                         # [GS]
   mapping: hashed                       # [TR]
-  stripe: 256                           # [GS]
+  stripe: 256                           # as on 1.x; estimate
   fetch: 32                             # [PG4]
   banks: 16                             # [GS]
   row: 4 KiB                            # two chips of 2 KiB; estimate

@@ -15,7 +15,7 @@ sm:
   barrier_latency: 20                   # estimate
   barrier_interval: 2                   # estimate
   special_latency: 24                   # estimate
-  pipes:                                # lanes: [PG11]; latencies: [J18], or estimates where it has none
+  pipes:                                # fp32, integer, fp64, sfu lanes: [PG11]; latencies: [J18]; the rest: estimates
     fp32: {lanes: 64, latency: 4}
     integer: {lanes: 64, latency: 4}
     multiply: {lanes: 64, latency: 5, runs_on: fp32}
@@ -24,7 +24,7 @@ sm:
     sfu: {lanes: 16, latency: 14, queue: 2}
     fp64: {lanes: 32, latency: 8}
     fp16: {lanes: 64, latency: 6}
-    tensor: {lanes: 8, latency: 33}     # 512 half-precision multiply-adds a cycle [VWP]
+    tensor: {lanes: 8, latency: 33}     # 512 half-precision multiply-adds a cycle; estimate
     uniform: {lanes: 64, latency: 8}
     branch: {lanes: 64, latency: 10}
   load_store:
@@ -34,7 +34,7 @@ sm:
     transaction_cycles: 1               # [RRZE]
     shuffle_latency: 24                 # estimate
     fence_latency: 200                  # a trip to L2; estimate
-  constant_cache: {size: 2 KiB, line: 64, latency: 26, miss_latency: 80}  # size: [J18]; latencies: [H25]
+  constant_cache: {size: 2 KiB, line: 64, latency: 26, miss_latency: 80}  # size: estimate; latencies: [H25]
 shared:
   unit: 256                             # [OCC]
   banks: 32                             # [PG11]
@@ -48,7 +48,7 @@ l1:
   ways: 16                              # estimate
   latency: 33                           # [RRZE]
   bandwidth: 128 B/cycle                # [L24]
-  write_policy: through                 # [NCU]
+  write_policy: through                 # estimate
 interconnect:
   request_cycles: 1                     # estimate
   read_bandwidth: 64 B/cycle            # estimate
