@@ -6,3 +6,21 @@ endif()
 set(validation ${PROJECT_SOURCE_DIR}/validation)
 add_test(NAME validation.commands COMMAND Python3::Interpreter -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(validation.commands PROPERTIES ENVIRONMENT "PYTHONPATH=${validation};WARPSIM=$<TARGET_FILE:warpsim>")
+
+# The cases of one set that match a pattern, held to the whole set's tolerance.
+function(warpsim_validation_test set device pattern)
+  add_test(NAME validation.${set}_on_${device}
+           COMMAND Python3::Interpreter -B ${validation}/validate.py --set ${set} --device ${device} --match ${pattern}
+                   --warpsim $<TARGET_FILE:warpsim> --binaries ${PROJECT_BINARY_DIR}/validation
+                   --output ${CMAKE_CURRENT_BINARY_DIR} --jobs 1)
+endfunction()
+
+warpsim_validation_test(traces h100 "^(load-chain|bank-stride|divergence|wide-copy|stack$|saxpy|transpose.version=3)")
+if(TARGET validation_programs)
+  # A case or two for each mechanism, among those that are quick to simulate.
+  set(hiding "(load_add0|load_add64|random_chase)\\.w(1|8)$|fma_ilp[14]\\.w4|copy_1x16B\\.w8")
+  set(units "launch\\.65536x32|chase\\.(l1|dram)|shared32\\.s8|(read|write)\\.s2$|(dfma|barriers)\\.w4|atomics\\.b1024$")
+  warpsim_validation_test(reference h100 "${hiding}|${units}|transpose_tiled|spmv_csr")
+  warpsim_validation_test(reference h200 "${hiding}|chase\\.dram")
+  warpsim_validation_test(applications h100 "binary_search|bitonic_block|thomas|deposit_charge|hgemm|gemv_int8|fft512|centre")
+endif()

@@ -37,7 +37,8 @@ class Simulator:
         """The kernels of a JSON report, and what was printed."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "report.json")
-            printed = run([self.warpsim, command, *self.options, "--json", path, *arguments], timeout=None).stdout
+            options: list[str | Path] = [*self.options, "--threads", "1", "--json", path]  # Cases run side by side.
+            printed = run([self.warpsim, command, *options, *arguments], timeout=None).stdout
             return json.loads(path.read_text())["kernels"], printed
 
     def execute(self, program: str, argument: str) -> tuple[list[Kernel], str]:
