@@ -91,7 +91,12 @@ def _published() -> str:
 def update_manual() -> None:
     saved = [(title, score, device, name) for at, device, name, title in ROWS if (score := _saved(at, device, name))]
     scores = {title: score for title, score, _, _ in saved}
-    current = {title: score for title, score in scores.items() if "first sight" not in title}
+    # First-sight figures stand until the set has been simulated again.
+    current = {
+        title: score
+        for title, score in scores.items()
+        if "first sight" not in title or title.replace("at first sight", "now") not in scores
+    }
     headings = [
         "Set",
         "Launches",
