@@ -43,7 +43,18 @@ program:
           stride: select(version <= 2, 1 << step, 64 >> step)
           mine: select(version == 2, 2 * stride * tid, tid)
           works: select(version == 1, tid % (2 * stride) == 0, select(version == 2, mine < 128, tid < stride))
-      - repeat: select(version == 1, 28, 4 * (version == 2))   # a remainder, or a 32-bit product
+      - if: version == 1   # a remainder, as compilers form it: a reciprocal, four products and the corrections
+        then:
+          - p = convert p
+          - p = sfu p
+          - p = convert p
+          - repeat: 4
+            do:
+              - p = imul p
+          - repeat: 7
+            do:
+              - p = iadd p
+      - repeat: 4 * (version == 2)   # a 32-bit product
         do:
           - p = iadd p
       - p = iadd p

@@ -144,6 +144,8 @@ Description twice_load_store_rate(Trial& trial, const Evidence& run) {
 Description twice_atomic_rate(Trial& trial, const Evidence& run) {
   if (!run.uses(Resource::l2_atomics) && !run.uses(Resource::shared_atomics)) return std::nullopt;
   trial.device.l2.atomic_cycles /= 2;
+  trial.device.l2.atomic_repeat_cycles /= 2;
+  trial.device.l2.float_atomic_cycles /= 2;
   trial.device.shared.atomic_cycles /= 2;
   return "atomics twice as fast";
 }
