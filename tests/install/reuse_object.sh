@@ -14,6 +14,9 @@ for argument in "$@"; do
   previous=$argument
 done
 ready=$build/${object#*/_deps/warpsim-build/}
-if [ ! -f "$ready" ] || [[ $object == */warpsim_support.dir/files.cpp.o ]]; then exec "$@" -O0; fi
+case $object in
+*/warpsim_support.dir/files.cpp.o | */warpsim_support.dir/Unity/*) exec "$@" -O0 ;;
+esac
+if [ ! -f "$ready" ]; then exec "$@" -O0; fi
 cp "$ready" "$object"
 if [ -n "$dependencies" ]; then echo "$object:" >"$dependencies"; fi
