@@ -7,7 +7,8 @@
 #include <string>
 
 // The inline namespace keeps it apart, when linking, from the product's class of the same name.
-namespace warpsim::inline for_tests {
+namespace warpsim {
+inline namespace for_tests {
 
 /// An empty folder, with a space and an accent in its name, that is removed with the object.
 class ScratchFolder {
@@ -36,4 +37,5 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace warpsim::inline for_tests
+}  // namespace for_tests
+}  // namespace warpsim
