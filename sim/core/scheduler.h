@@ -99,7 +99,7 @@ class Scheduler {
   void prefetch() const {
     heap_.prefetch();
     prefetch_bytes(by_rank_.data(), std::min<std::size_t>(by_rank_.size(), 64) * sizeof(void*));
-    __builtin_prefetch(policy_.get());
+    prefetch_address(policy_.get());
     prefetch_bytes(ready_.data(), kGateCount * sizeof(std::uint64_t));
   }
   /// Calls `visit(warp)` for those that are ready or due before `cycle`, or in a short delay.

@@ -140,7 +140,7 @@ void Sm::prefetch_window() {
   std::size_t count = 0;
   if (has_replies) {
     memory_.prefetch_accesses();
-    for (const LoadStoreUnit::Ticket ticket : memory_.open_tickets()) __builtin_prefetch(&pending_[ticket]);
+    for (const LoadStoreUnit::Ticket ticket : memory_.open_tickets()) prefetch_address(&pending_[ticket]);
   }
   for (const Scheduler& scheduler : schedulers_) {
     scheduler.visit_upcoming(until_, warps_.data(), [&](const Warp& warp) {
@@ -154,7 +154,7 @@ void Sm::prefetch_window() {
   }
   for (const Warp* warp : std::span(upcoming).first(count)) {
     warp->scoreboard.prefetch();
-    __builtin_prefetch(warp->block);
+    prefetch_address(warp->block);
     if (warp->stream != nullptr) prefetch_bytes(warp->stream, WarpStream::kPrefetchedBytes);
   }
   for (const Warp* warp : std::span(upcoming).first(count)) {

@@ -6,7 +6,7 @@ namespace warpsim {
 
 void Exchange::run(std::span<const Sender> senders, Cycle start, Cycle end, MemoryPartitions& partitions) {
   gathered_.clear();
-  for (const Sender& sender : senders) __builtin_prefetch(&sender.link->outboxes()[outbox_]);
+  for (const Sender& sender : senders) prefetch_address(&sender.link->outboxes()[outbox_]);
   for (const Sender& sender : senders) prefetch_elements(sender.link->outboxes()[outbox_].requests);
   for (const Sender& sender : senders) {
     Interconnect::Outbox& outbox = sender.link->outboxes()[outbox_];

@@ -44,8 +44,8 @@ class ReplyQueue {
   void prefetch() const {
     constexpr Sequence kEntriesPerLine = kHostLineBytes / sizeof(Cycle);
     constexpr Sequence kSoon = 4 * kEntriesPerLine;
-    for (Sequence i = answered_; i < sent_ + kSoon; i += kEntriesPerLine) __builtin_prefetch(&times_[i & mask_]);
-    for (Sequence i = 0; i < kSoon; i += kEntriesPerLine) __builtin_prefetch(&times_[(sent_ - slots_ + i) & mask_]);
+    for (Sequence i = answered_; i < sent_ + kSoon; i += kEntriesPerLine) prefetch_address(&times_[i & mask_]);
+    for (Sequence i = 0; i < kSoon; i += kEntriesPerLine) prefetch_address(&times_[(sent_ - slots_ + i) & mask_]);
   }
 
   [[nodiscard]] Sequence sent() const { return sent_; }

@@ -205,7 +205,7 @@ void LoadStoreUnit::prefetch_lists() const {
 
 void LoadStoreUnit::prefetch_accesses() const {
   for (const Ticket ticket : open_) prefetch_object(accesses_[ticket]);
-  for (const SchedulerQueue& queue : queues_) __builtin_prefetch(queue.served.data());
+  for (const SchedulerQueue& queue : queues_) prefetch_address(queue.served.data());
 }
 
 double LoadStoreUnit::busy_cycles(Cycle end) const {

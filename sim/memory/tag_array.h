@@ -50,11 +50,13 @@ class TagArray {
   }
 
   void prefetch_summaries() const { prefetch_elements(summaries_); }
-  void prefetch_summary(int set) { __builtin_prefetch(hashes(set)); }
+  void prefetch_summary(int set) { prefetch_address(hashes(set)); }
   /// The line that `find_or_replace` will most likely use.
   void prefetch_line(int set, Address address) {
     const int match = first_way_with(hashes(set), hash_of(address));
-    __builtin_prefetch(&line(set, match != kAbsent ? match : oldest_way(set)));
+    const CacheLine& likely = line(set, match != kAbsent ? match : oldest_way(set));
+    prefetch_address(&likely.address);
+    prefetch_address(&likely.dirty);  // it may straddle two host lines
   }
 
   /// The way that holds `address`, or kAbsent.

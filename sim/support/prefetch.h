@@ -8,11 +8,15 @@ namespace warpsim {
 
 constexpr std::size_t kHostLineBytes = 64;
 
+inline void prefetch_address(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC deletes loops and calls that do nothing but prefetch
+}
+
 inline void prefetch_bytes(const void* start, std::size_t bytes) {
   const auto first = reinterpret_cast<std::uintptr_t>(start);
   for (std::uintptr_t line = first & ~(kHostLineBytes - 1); line < first + bytes; line += kHostLineBytes) {
-    __builtin_prefetch(reinterpret_cast<const void*>(line));
-    asm volatile("");  // GCC deletes a loop that does nothing but prefetch
+    prefetch_address(reinterpret_cast<const void*>(line));
   }
 }
 
