@@ -15,21 +15,6 @@ namespace {
 /// Some 40 GB of text.
 constexpr std::int64_t kDefaultMaxExportedInstructions = 1'000'000'000;
 
-Status status_of(UntimedResult::End end) {
-  switch (end) {
-    case UntimedResult::End::deadlock:
-      return Status::deadlock;
-    case UntimedResult::End::instruction_limit:
-      return Status::cycle_limit;
-    case UntimedResult::End::cannot_launch:
-      return Status::cannot_launch;
-    case UntimedResult::End::interrupted:
-      return Status::interrupted;
-    default:
-      return Status::finished;
-  }
-}
-
 /// Kernel files would be replaced before they had been read.
 void refuse_own_folder(const std::filesystem::path& workload, const std::filesystem::path& folder) {
   if (!is_accel_sim_trace(workload)) return;
@@ -59,7 +44,7 @@ int convert_workload(const Arguments& arguments) {
                              printable((folder / "kernelslist.g").string()));
   }
   for (const std::string& note : written.notes) std::cout << "Note: " << printable(note) << '\n';
-  const Status status = status_of(written.last.end);
+  const Status status = written.last.end;
   if (status != Status::finished) {
     print_error("error", fmt::format("launch {} was not written: {}{}", written.launches + 1, written.last.message,
                                      status == Status::cycle_limit ? "; raise --max-instructions" : ""));

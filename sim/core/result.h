@@ -8,13 +8,10 @@
 
 #include "device/occupancy.h"
 #include "kernel/instruction.h"
+#include "kernel/status.h"
 #include "memory/counters.h"
 
 namespace warpsim {
-
-enum class Status : std::uint8_t { finished, deadlock, cycle_limit, cannot_launch, fault, unsupported, interrupted };
-constexpr std::array<const char*, 7> kStatusNames = {"finished", "deadlock",    "cycle_limit", "cannot_launch",
-                                                     "fault",    "unsupported", "interrupted"};
 
 /// Why a resident warp spent a cycle as it did, in Nsight Compute's terms.
 enum class Stall : std::uint8_t {

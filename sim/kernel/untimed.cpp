@@ -57,11 +57,10 @@ class UntimedRun {
   }
 
   UntimedResult run(const UntimedOptions& options) {
-    using End = UntimedResult::End;
     while (finished_ < launch_.grid.count()) {
-      if (options.interrupt != nullptr && *options.interrupt) return {End::interrupted, "interrupted", issued_};
+      if (options.interrupt != nullptr && *options.interrupt) return {Status::interrupted, "interrupted", issued_};
       if (issued_ >= options.max_warp_instructions) {
-        return {End::instruction_limit, "still running after " + counted(issued_, "warp instruction"), issued_};
+        return {Status::cycle_limit, "still running after " + counted(issued_, "warp instruction"), issued_};
       }
       if (run_round()) continue;
       // The resident blocks may be waiting for later ones.
@@ -70,10 +69,10 @@ class UntimedRun {
           blocks_.resize(std::min(2 * blocks_.size(), most_resident_));
         }
       } else if (const auto explanation = find_deadlock()) {
-        return {End::deadlock, *explanation, issued_};
+        return {Status::deadlock, *explanation, issued_};
       }
     }
-    return {End::finished, "", issued_};
+    return {Status::finished, "", issued_};
   }
 
  private:
@@ -191,7 +190,7 @@ class UntimedRun {
 
 UntimedResult run_untimed(Kernel& kernel, const Device& device, const UntimedOptions& options) {
   const Occupancy occupancy = compute_occupancy(device, kernel.launch().demand());
-  if (occupancy.blocks_per_sm == 0) return {UntimedResult::End::cannot_launch, occupancy.refusal};
+  if (occupancy.blocks_per_sm == 0) return {Status::cannot_launch, occupancy.refusal};
   return UntimedRun(kernel, device, occupancy.blocks_per_sm).run(options);
 }
 

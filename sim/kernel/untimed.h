@@ -7,6 +7,7 @@
 #include <string>
 
 #include "kernel/kernel.h"
+#include "kernel/status.h"
 
 namespace warpsim {
 
@@ -16,10 +17,8 @@ struct UntimedOptions {
 };
 
 struct UntimedResult {
-  enum class End : std::uint8_t { finished, deadlock, instruction_limit, cannot_launch, interrupted };
-
-  End end = End::finished;
-  std::string message;  ///< Explains any end but `finished`.
+  Status end = Status::finished;  ///< `cycle_limit` stands for the limit on instructions.
+  std::string message;            ///< Explains any end but `finished`.
   std::int64_t warp_instructions = 0;
 };
 

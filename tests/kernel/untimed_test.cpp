@@ -8,7 +8,6 @@
 namespace warpsim {
 namespace {
 
-using End = UntimedResult::End;
 using testing::HasSubstr;
 
 UntimedResult run_yaml(const std::string& yaml, const UntimedOptions& options = {}) {
@@ -42,29 +41,29 @@ program:
       - barrier
   - b = atomic bins[0], a
 )");
-  EXPECT_EQ(result.end, End::finished);
+  EXPECT_EQ(result.end, Status::finished);
   EXPECT_EQ(result.warp_instructions, 37 * 4 * (2 * 700 + 1));
 }
 
 TEST(Untimed, AdmitsAsManyBlocksAsTheDeviceHolds) {
-  EXPECT_EQ(run_yaml(all_wait_for_last_block(8)).end, End::finished);
+  EXPECT_EQ(run_yaml(all_wait_for_last_block(8)).end, Status::finished);
 }
 
 TEST(Untimed, ExplainsAWaitForABlockThatCannotStart) {
   const UntimedResult result = run_yaml(all_wait_for_last_block(9));
-  EXPECT_EQ(result.end, End::deadlock);
+  EXPECT_EQ(result.end, Status::deadlock);
   EXPECT_THAT(result.message, AllOf(HasSubstr("flag"), HasSubstr("block 8 cannot start")));
 }
 
 TEST(Untimed, AnEndlessKernelStopsAtTheLimitOrWhenInterrupted) {
   const std::string endless = "grid: 1\nblock: 32\nprogram:\n  - repeat: forever\n    do:\n      - a = fadd a\n";
-  EXPECT_EQ(run_yaml(endless, {.max_warp_instructions = 10'000}).end, End::instruction_limit);
+  EXPECT_EQ(run_yaml(endless, {.max_warp_instructions = 10'000}).end, Status::cycle_limit);
   const std::atomic<bool> interrupt = true;
-  EXPECT_EQ(run_yaml(endless, {.interrupt = &interrupt}).end, End::interrupted);
+  EXPECT_EQ(run_yaml(endless, {.interrupt = &interrupt}).end, Status::interrupted);
 }
 
 TEST(Untimed, RefusesABlockThatDoesNotFit) {
-  EXPECT_EQ(run_yaml("grid: 1\nblock: 1024\nregisters: 63\nprogram:\n  - a = fadd\n").end, End::cannot_launch);
+  EXPECT_EQ(run_yaml("grid: 1\nblock: 1024\nregisters: 63\nprogram:\n  - a = fadd\n").end, Status::cannot_launch);
 }
 
 }  // namespace

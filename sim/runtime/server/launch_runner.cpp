@@ -16,21 +16,6 @@ namespace {
 /// Older writes than these many have left any L2 that they could matter to.
 constexpr std::size_t kMostHostWrites = 1 << 20;
 
-Status status_of(UntimedResult::End end) {
-  switch (end) {
-    case UntimedResult::End::finished:
-      return Status::finished;
-    case UntimedResult::End::deadlock:
-      return Status::deadlock;
-    case UntimedResult::End::instruction_limit:
-      return Status::cycle_limit;
-    case UntimedResult::End::cannot_launch:
-      return Status::cannot_launch;
-    default:
-      return Status::interrupted;
-  }
-}
-
 }  // namespace
 
 class LaunchRunner::Pattern {
@@ -104,7 +89,7 @@ const KernelResult* LaunchRunner::execute(Kernel& kernel) {
   try {
     const UntimedResult run =
         run_untimed(kernel, device(), {static_cast<std::int64_t>(std::min(most, 1e18)), options_.simulation.interrupt});
-    result.status = status_of(run.end);
+    result.status = run.end;
     result.message = run.message;
   } catch (const KernelFault& fault) {
     result.status = Status::fault;

@@ -183,7 +183,7 @@ AccelSimExport export_accel_sim_trace(Workload& workload, const Device& device, 
     while (const std::unique_ptr<Kernel> kernel = workload.next()) {
       stored::CapturingKernel capture(*kernel);
       summary.last = run_untimed(capture, device, options);
-      if (summary.last.end != UntimedResult::End::finished) break;
+      if (summary.last.end != Status::finished) break;
       create_export_folder(folder);
       const std::string name = fmt::format("kernel-{}.traceg", summary.launches + 1);
       AtomicFile file(folder / name);

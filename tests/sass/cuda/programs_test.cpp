@@ -21,7 +21,7 @@ class Programs : public testing::TestWithParam<const char*> {
   std::vector<int> finish(LaunchRequest request, Address buffer) {
     const std::string kernel = request.kernel;
     const UntimedResult result = gpu_.run(std::move(request));
-    EXPECT_EQ(result.end, UntimedResult::End::finished) << kernel << ": " << result.message;
+    EXPECT_EQ(result.end, Status::finished) << kernel << ": " << result.message;
     return gpu_.download<int>(buffer);
   }
 
@@ -102,7 +102,7 @@ TEST_P(Programs, WaitingForABlockThatCannotStartIsADeadlock) {
   EXPECT_THAT(run("wait_for_last_block", {2}, {32}, 1), ElementsAre(1));
   gpu_.device.sm.count = 1;
   const UntimedResult result = gpu_.run(gpu_.request("wait_for_last_block", {40}, {32}, {gpu_.memory.allocate(4)}));
-  EXPECT_EQ(result.end, UntimedResult::End::deadlock);
+  EXPECT_EQ(result.end, Status::deadlock);
   EXPECT_THAT(result.message, HasSubstr("programs.cu:"));
 }
 
