@@ -10,6 +10,7 @@ sm:
   max_warps: 64                         # [CARD]
   max_blocks: 32                        # [CARD]
   scheduler: greedy_then_round_robin    # pipe: a stream starves the others, yet imad.w32's warps end together
+  active_warps: 8                       # load_add64.w48 and .w64: their achieved occupancy
   barrier_latency: 15                   # control
   barrier_interval: 2                   # control
   special_latency: 24                   # control
@@ -72,17 +73,17 @@ dram:
   size: 80 GiB                          # [CARD]
   partitions: 160                       # five HBM3 stacks of 32 pseudo-channels
   stripe: 512                           # atomic: 4 KiB spread over eight atomic units
-  banks: 16                             # loaded: scattered reads
+  banks: 16                             # loaded: fitted to its scattered reads
   row: 256                              # dram_stride: a stride of 256 bytes is as slow as random addresses
   activate_interval: 9.76               # dram
   write_recovery: 2                     # dram
   turnaround: 400                       # dram: a copy is 9% slower than reads or writes alone
-  write_batch: 160                      # loaded: copies
-  reorder_delay: 48                     # loaded
+  write_batch: 160                      # loaded: fitted to its copies
+  reorder_delay: 48                     # loaded: fitted to its streaming reads
   refresh_interval: 3810                # refresh
   refresh_time: 430                     # refresh: one load in nine is late, by 24 cycles on average over all
 launch:
   overhead: 4200                        # nothing
   block_interval: 1.19                  # block_rate
   warp_interval: 2.3                    # refill
-  refill_latency: 300                   # refill
+  refill_latency: 300                   # between refill (385 with the kernel's own start) and block_rate (260)

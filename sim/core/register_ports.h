@@ -27,7 +27,8 @@ class RegisterPorts {
   static constexpr int kSlots = 3;
 
   [[gnu::always_inline]] int read_from(unsigned banks, const Instruction& instruction, int warp_slot, Cycle now) {
-    if (banks == 0) return 0;
+    if (banks == 0 || (instruction.slots[0].count | instruction.slots[1].count | instruction.slots[2].count) == 0)
+      return 0;
     std::uint64_t reads_per_bank = 0;  // a byte each
     for (int slot = 0; slot < kSlots; ++slot) {
       const RegisterRange range = instruction.slots[slot];

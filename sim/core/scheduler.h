@@ -94,6 +94,7 @@ class Scheduler {
     frozen_.close(now + 1, now + 1 + cycles);
     rest_until(now + 1 + cycles);
   }
+  [[nodiscard]] Cycle frozen_cycles() const { return frozen_cycles_; }
   [[nodiscard]] Cycle frozen_before(Cycle cycle) const { return frozen_.closed_before(cycle); }
 
   void prefetch() const {

@@ -49,13 +49,13 @@ inline void Sm::step(Scheduler& scheduler) {
   scheduler.rest_until(now_ + spec_.issue_interval);
   ++scheduler.issue_slots;
   const ControlBits control = warp.next->control;
-  const Cycle frozen_earlier = scheduler.frozen_before(kNever);
+  const Cycle frozen_earlier = scheduler.frozen_cycles();
   execute(scheduler, warp);
 
   Cycle delay = 1;
   if (use_control_bits_) {
     delay = std::max<Cycle>(control.stall, control.yield ? 2 : 1);
-    if (delay > 1) delay += scheduler.frozen_before(kNever) - frozen_earlier;
+    if (delay > 1) delay += scheduler.frozen_cycles() - frozen_earlier;
   } else {
     // Each further instruction of the same cycle is booked one of the warp's following cycles.
     for (; delay < spec_.issue_width && warp.next != nullptr; ++delay) {
@@ -188,7 +188,9 @@ void Sm::book_time_ready(Warp& warp, Cycle until) {
                          : stays_on_chip(instruction) ? Stall::mio_throttle
                                                       : Stall::lg_throttle;
   book_part(throttle, scheduler.gates[warp.gate]->closed_before(until) - warp.gate_closed_before);
-  book_part(Stall::dispatch_stall, scheduler.frozen_before(until) - warp.frozen_before);
+  if (scheduler.frozen_cycles() != warp.frozen_before) {
+    book_part(Stall::dispatch_stall, scheduler.frozen_before(until) - warp.frozen_before);
+  }
   book(warp, Stall::not_selected, until);
 }
 

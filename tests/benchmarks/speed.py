@@ -75,8 +75,21 @@ class Warpsim:
         runs = [run_process(words, self.folder, instructions) for _ in range(repeats or self.repeats)]
         return sorted(runs, key=lambda run: run.wall_s)[len(runs) // 2]
 
-    def measure_loop(self, name: str, steps: int, *options: Argument) -> Cost:
-        return self.measure("run", WORKLOADS / f"{name}.yaml", "--param", f"steps={steps}", *options)
+    def measure_pair(self, name: str, first: Sequence[Argument], second: Sequence[Argument]) -> tuple[Cost, Cost]:
+        """The quickest run of a workload with each set of options.
+
+        The two alternate, since a shared host's speed drifts by more than the margins that they are judged by.
+        """
+        runs = [
+            [self.measure("run", WORKLOADS / f"{name}.yaml", *options, repeats=1) for options in (first, second)]
+            for _ in range(self.repeats)
+        ]
+        one, other = (min(costs, key=lambda cost: cost.wall_s) for costs in zip(*runs, strict=True))
+        return one, other
+
+
+def params(**values: int) -> list[Argument]:
+    return [word for name, value in values.items() for word in ("--param", f"{name}={value}")]
 
 
 class Peer:
@@ -173,7 +186,8 @@ def applications(warpsim: Warpsim, peer: Peer, nvcc: str, card: Scorecard) -> No
 
 def two_threads(warpsim: Warpsim, card: Scorecard) -> None:
     for name in ("streaming", "arithmetic"):
-        one, two = (warpsim.measure_loop(name, 4 * LONG_LOOPS[name], "--threads", count) for count in (1, 2))
+        loop = params(steps=4 * LONG_LOOPS[name])
+        one, two = warpsim.measure_pair(name, loop, [*loop, "--threads", 2])
         card.add(f"Two threads against one, {name}", one.wall_s / two.wall_s, "x", least=1.6)
 
 
@@ -183,18 +197,15 @@ def ten_times(warpsim: Warpsim, card: Scorecard) -> None:
         card.add(f"Ten times the {label}: memory", long.peak_mib / short.peak_mib, "x", most=1.1)
 
     for name, steps in LONG_LOOPS.items():
-        add(f"loop, {name}", warpsim.measure_loop(name, steps), warpsim.measure_loop(name, 10 * steps))
-    few, many = (warpsim.measure_loop("streaming", 1, "--param", f"blocks={count}") for count in (13_200, 132_000))
-    add("blocks, streaming", few, many)
+        add(f"loop, {name}", *warpsim.measure_pair(name, params(steps=steps), params(steps=10 * steps)))
+    add("blocks, streaming", *warpsim.measure_pair("streaming", params(blocks=13_200), params(blocks=132_000)))
 
 
 def many_contexts(warpsim: Warpsim, card: Scorecard) -> None:
     two_waves = 2 * 132 * 28_800 // 256
     for name in ("streaming", "arithmetic"):
-        usual, many = (
-            warpsim.measure_loop(name, 2, "--param", f"blocks={two_waves}", "--contexts", contexts)
-            for contexts in (2_048, 28_800)
-        )
+        work = params(steps=2, blocks=two_waves)
+        usual, many = warpsim.measure_pair(name, [*work, "--contexts", 2_048], [*work, "--contexts", 28_800])
         card.add(f"28,800 contexts against 2,048, {name}: time per instruction", usual.rate / many.rate, "x", most=2)
 
 
@@ -213,7 +224,7 @@ def main() -> int:
     parser.add_argument("--peer-timings", type=Path, metavar="FILE", help="reuse the timings in it, and add new ones")
     parser.add_argument("--trace", type=Path, metavar="DIR", action="append", default=[], help="also compare on this")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--repeats", type=int, default=3, help="of each of our runs; the median counts")
+    parser.add_argument("--repeats", type=int, default=3, help="of each of our runs")
     parser.add_argument("--nvcc", default="nvcc")
     options = parser.parse_args()
     if options.peer is None and options.peer_timings is None:
