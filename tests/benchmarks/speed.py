@@ -84,7 +84,7 @@ class Warpsim:
             [self.measure("run", WORKLOADS / f"{name}.yaml", *options, repeats=1) for options in (first, second)]
             for _ in range(self.repeats)
         ]
-        one, other = (min(costs, key=lambda cost: cost.wall_s) for costs in zip(*runs, strict=True))
+        one, other = (min((pair[side] for pair in runs), key=lambda cost: cost.wall_s) for side in (0, 1))
         return one, other
 
 
