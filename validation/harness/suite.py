@@ -13,7 +13,7 @@ SETS = {
     "reference": ("hiding", "units", "apps"),
     "applications": ("irregular", "science", "media", "learning", "sequences"),
     "studies": ("studies",),
-    "probes": ("probes",),
+    "probes": ("probes", "probe_stores", "probe_scatter", "probe_core"),
 }
 WARM_PROGRAMS = frozenset({"sequences"})  # Caches are emptied before every launch of the others.
 SIGNATURE = "# warpsim measurements, format 1"
