@@ -60,15 +60,7 @@ Chip::Chip(const Device& device, Kernel& kernel, const Occupancy& occupancy, con
 }
 
 void Chip::run(Cycle limit, KernelResult& result) {
-  try {
-    result.status = run_windows(limit, result);
-  } catch (const KernelFault& fault) {
-    result.status = Status::fault;
-    result.message = fault.what();
-  } catch (const Unsupported& refusal) {
-    result.status = Status::unsupported;
-    result.message = refusal.what();
-  }
+  result.status = status_of([&] { return run_windows(limit, result); }, result.message);
   if (result.status == Status::finished) {
     end_ = partitions_.idle_at();
     for (const auto& sm : sms_) {

@@ -2,6 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
+
+#include "support/error.h"
 
 namespace warpsim {
 
@@ -9,5 +12,21 @@ namespace warpsim {
 enum class Status : std::uint8_t { finished, deadlock, cycle_limit, cannot_launch, fault, unsupported, interrupted };
 constexpr std::array<const char*, 7> kStatusNames = {"finished", "deadlock",    "cycle_limit", "cannot_launch",
                                                      "fault",    "unsupported", "interrupted"};
+
+constexpr const char* name_of(Status status) { return kStatusNames.at(static_cast<int>(status)); }
+
+/// What `run` returns; or, if the kernel faults or is refused, that status, with the reason in `message`.
+template <class Run>
+Status status_of(Run run, std::string& message) {
+  try {
+    return run();
+  } catch (const KernelFault& fault) {
+    message = fault.what();
+    return Status::fault;
+  } catch (const Unsupported& refusal) {
+    message = refusal.what();
+    return Status::unsupported;
+  }
+}
 
 }  // namespace warpsim
