@@ -98,9 +98,6 @@ class Interconnect {
   [[nodiscard]] std::span<Outbox> outboxes() { return outboxes_; }
   /// kNever if no request is waiting.
   [[nodiscard]] Cycle next_departure() const;
-  [[nodiscard]] bool has_requests() const {
-    return reads_.answered() < reads_.sent() || writes_.answered() < writes_.sent();
-  }
   [[nodiscard]] const ReplyQueue& reads() const { return reads_; }
   [[nodiscard]] const ReplyQueue& writes() const { return writes_; }
   [[nodiscard]] double busy_cycles(Cycle end) const;
