@@ -146,6 +146,8 @@ std::string unknown_key_fix(const std::string& path) {
     if (nearest) return "did you mean " + in_quotes(section + *nearest) + "?";
     return fmt::format("under '{}', {}", path.substr(0, end), suggest_name("", members));
   }
+  if (path == "contexts") return "use --contexts, or set sm.max_threads, sm.max_blocks and sm.registers";
+  if (path == "latency" || path == "bandwidth") return "say whose, as in " + in_quotes("dram." + path);
   const auto nearest = nearest_name(path, paths);
   if (nearest) return "did you mean " + in_quotes(*nearest) + "?";
   return nearest_name(path, {"extends"}) ? "did you mean 'extends'?" : "'warpsim devices NAME' prints every key";

@@ -99,6 +99,7 @@ class TraceWorkload final : public Workload {
     for (const YamlNode& document : documents) {
       if (document.find("sm") || document.find("extends"))
         document.fail("this is a device, not a workload", "give it to --device");
+      if (document.find("workload")) document.fail("this is a study, not a workload", "give it to 'warpsim sweep'");
       headers.push_back(read_launch_header(document, {"program", "registers"}, device, overrides));
     }
     check_param_overrides(documents, overrides);

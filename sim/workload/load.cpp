@@ -1,5 +1,6 @@
 #include "workload/load.h"
 
+#include "binary/elf_file.h"
 #include "support/yaml.h"
 #include "trace/accel_sim.h"
 #include "trace/recording.h"
@@ -16,6 +17,11 @@ std::unique_ptr<Workload> load_workload(const std::filesystem::path& path, const
   if (extension == ".cu" || extension == ".ptx" || extension == ".cubin") {
     throw InputError({path.string()}, "is code, which does not say how to launch it",
                      "name it under 'cuda:' in a YAML launch, or run a whole program with 'warpsim exec'");
+  }
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored) && binary::read_linkage(path)) {
+    throw InputError({path.string()}, "is a program",
+                     "run it with 'warpsim exec', whose --record makes a workload of it");
   }
   const std::vector<YamlNode> documents = read_yaml_file(path);
   return is_cuda_launch(documents) ? load_cuda_launch(documents, device, overrides)

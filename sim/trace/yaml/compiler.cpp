@@ -12,6 +12,8 @@ namespace warpsim::language {
 namespace {
 
 constexpr std::uint32_t kInstructionBytes = 16;
+constexpr const char* kCudaNamesHint =
+    "write tid for threadIdx, bid for blockIdx, block_size, grid_size, or gid for the thread in the grid";
 
 enum class ResultName : std::uint8_t { none, optional };
 
@@ -114,7 +116,8 @@ class Compiler {
       parser.fail(in_quotes(written) + " carries a dependence, not a value,",
                   fmt::format("to make an address depend on it, write 'after {}'", written));
     }
-    parser.fail("unknown name " + in_quotes(written), suggest_name(written, names_));
+    const bool is_cuda = written.find("Idx") != std::string::npos || written.find("Dim") != std::string::npos;
+    parser.fail("unknown name " + in_quotes(written), is_cuda ? kCudaNamesHint : suggest_name(written, names_));
   }
 
   Parser parser_for(const YamlNode& source) {
@@ -245,7 +248,7 @@ class Compiler {
         use.indexes.push_back(parser.expression());
         if (!pool_[use.indexes.back()].is_uniform) {
           parser.fail("the index of " + in_quotes(use.name) + " differs between the threads of a warp",
-                      "index a name by loop names; to read an array, use 'load'");
+                      "index a name by loop names; for an array, write 'v = load a[gid]' or 'store a[gid], v'");
         }
       } while (parser.accept(","));
       parser.expect("]");
@@ -259,6 +262,7 @@ class Compiler {
       if (to_lower(word) == mnemonic.name) return mnemonic;
       names.emplace_back(mnemonic.name);
     }
+    if (parser.next_is("[")) parser.fail("no instruction", fmt::format("write 'load {}[...]'", word));
     const bool may_be_split_off = source.is_inline() && source.text().find('=') == std::string::npos;
     parser.fail("unknown instruction " + in_quotes(word), may_be_split_off ? kInlineHint : suggest_name(word, names));
   }
