@@ -12,6 +12,7 @@
 #include "study/measurements.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "trace/recording.h"
 
 namespace warpsim::cli {
 namespace {
@@ -41,6 +42,18 @@ void keep_cases(std::vector<LaunchRecord>& launches, const std::vector<std::stri
                 [&](const LaunchRecord& launch) { return std::ranges::count(wanted, launch.test_case) == 0; });
 }
 
+/// The two binary files that are easily taken for its inputs.
+void refuse_binary_inputs(const std::filesystem::path& report, const std::filesystem::path& measured) {
+  if (is_recording(report)) {
+    throw InputError({report.string()}, "is a recording, not a report",
+                     "replay it with 'warpsim run --cold-caches --json FILE', and give that file");
+  }
+  if (measured.extension() == ".ncu-rep") {
+    throw InputError({measured.string()}, "is in Nsight Compute's own format",
+                     "export it with 'ncu --import FILE --csv --page raw'");
+  }
+}
+
 /// Why the comparison is past a tolerance, or nothing.
 std::optional<std::string> excess_error(const Comparison& comparison, std::optional<double> most,
                                         std::optional<double> most_mean) {
@@ -56,6 +69,7 @@ std::optional<std::string> excess_error(const Comparison& comparison, std::optio
 int run_compare(const Arguments& arguments) {
   const std::string& report_file = arguments.operands[0];
   const std::string& measured_file = arguments.operands[1];
+  refuse_binary_inputs(report_file, measured_file);
   const auto most = read_tolerance(arguments, "max-error");
   const auto most_mean = read_tolerance(arguments, "max-mean-error");
   const auto json = read_output_path(arguments, "json");
@@ -67,11 +81,10 @@ int run_compare(const Arguments& arguments) {
   if (launches.pairs.empty()) throw InputError({report_file}, "none of the measured kernels finished in this report");
 
   const Comparison comparison = compare(launches);
-  std::cout << (json == "-" ? comparison_json(comparison)
-                            : comparison_text(comparison, arguments.has("counters"), terminal_style(STDOUT_FILENO)));
-  if (json && json != "-") write_file_atomically(*json, comparison_json(comparison));
+  if (json) write_output(*json, comparison_json(comparison), std::cout);
   const std::string subtitle = fmt::format("{} on {}, against {}", report_file, report.device, measured_file);
   if (html) write_file_atomically(*html, comparison_page(comparison, subtitle));
+  if (json != "-") std::cout << comparison_text(comparison, arguments.has("counters"), terminal_style(STDOUT_FILENO));
   const auto excess = excess_error(comparison, most, most_mean);
   if (excess) std::cerr << "warpsim: " << *excess << '\n';
   return excess ? kExitOverTolerance : kExitDone;

@@ -31,7 +31,7 @@ int convert_workload(const Arguments& arguments) {
   if (canonical_name(format) != "accel_sim") {
     throw InputError({"--to"}, "there is no format " + in_quotes(format), suggest_name(format, {"accel-sim"}));
   }
-  const std::filesystem::path path = arguments.operands.front();
+  const std::filesystem::path path = read_workload_path(arguments);
   const std::filesystem::path folder = arguments.required("output");
   refuse_own_folder(path, folder);
   const Device device = read_device(arguments);
@@ -71,7 +71,7 @@ Command convert_command() {
                               grouped_digits(kDefaultMaxExportedInstructions)}} +
                  device_options() + workload_options(),
       .examples = {{"convert traces/load-chain.yaml --to accel-sim --output chain", "From a YAML trace"},
-                   {"convert app.wsr --to accel-sim --output app", "From a recording made by 'exec --record'"}},
+                   {"convert app.rec --to accel-sim --output app", "From a recording made by 'exec --record'"}},
       .run = convert_workload,
   };
 }

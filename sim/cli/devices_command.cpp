@@ -16,7 +16,7 @@ std::string preset_table(const DeviceOverrides& overrides) {
     const Device device = load_device(name, overrides);
     table.add({name, fmt::format("{}.{}", device.compute_capability / 10, device.compute_capability % 10),
                std::to_string(device.sm.count), grouped_digits(device.sm.max_threads),
-               bandwidth_text(device.dram.bandwidth), printable(device.description, 70)});
+               bandwidth_text(device.dram.bandwidth), printable(device.description, 80)});
   }
   return table.render(terminal_style(STDOUT_FILENO), 0) +
          "\n'warpsim devices NAME' prints every key, and under 'evidence' what the figures rest on.\n";

@@ -3,7 +3,6 @@
 #include "binary/load.h"
 #include "cli/commands.h"
 #include "cli/shared_options.h"
-#include "support/files.h"
 
 namespace warpsim::cli {
 namespace {
@@ -11,12 +10,7 @@ namespace {
 int run_disassemble(const Arguments& arguments) {
   const std::string saved =
       binary::save_disassembly(arguments.operands.at(0), read_device(arguments).compute_capability);
-  const std::string output = arguments.text("output").value_or("-");
-  if (output == "-") {
-    std::cout << saved;
-  } else {
-    write_file_atomically(output, saved);
-  }
+  write_output(arguments.text("output").value_or("-"), saved, std::cout);
   return kExitDone;
 }
 

@@ -1,17 +1,21 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <iostream>
 
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "runtime/server/exec.h"
+#include "support/text.h"
 
 namespace warpsim::cli {
 namespace {
 
 constexpr int kExitKilledBase = 128;  // plus the signal, as shells have it
+constexpr std::array kExecOutputs = {"json", "html", "timeline", "record"};
 
 Options launch_options() {
   return {{"kernel", "REGEX", "Time only the kernels whose names match; the others just execute, which is faster"},
@@ -31,7 +35,7 @@ runtime::ExecOptions read_exec_options(const Arguments& arguments) {
 }
 
 void refuse_standard_output(const Arguments& arguments) {
-  for (const std::string option : {"json", "html", "timeline", "record"}) {
+  for (const std::string option : kExecOutputs) {
     if (arguments.text(option) == "-") {
       throw InputError({"--" + option}, "exec leaves standard output to the program", "name a file");
     }
@@ -39,6 +43,29 @@ void refuse_standard_output(const Arguments& arguments) {
 }
 
 void say(const std::string& message) { std::cerr << "warpsim: " << printable(message) << '\n'; }
+
+/// A program may have such an option of its own, but then the file is there afterwards.
+void point_out_misplaced_options(const std::vector<std::string>& words) {
+  std::error_code ignored;
+  for (const std::string option : kExecOutputs) {
+    const auto given = std::ranges::find(words, "--" + option);
+    if (words.end() - given < 2 || given[1].starts_with('-') || std::filesystem::exists(given[1], ignored)) continue;
+    say(fmt::format("--{} went to the program; warpsim's own options go before the program's name", option));
+  }
+}
+
+void say_what_was_not_timed(const runtime::ExecOutcome& outcome, const runtime::LaunchSelection& selection) {
+  const bool none_timed = outcome.result.kernels.empty();
+  if (outcome.untimed_launches == 0) {
+    if (none_timed) say("the program launched no kernel");
+    return;
+  }
+  say(fmt::format("{} ran without timing", counted(outcome.untimed_launches, "kernel")));
+  if (none_timed && selection.kernel && selection.skip == 0 && selection.count > 0) {
+    const std::vector<std::string> names(outcome.untimed_kernels.begin(), outcome.untimed_kernels.end());
+    say(fmt::format("no kernel matches {}; {}", in_quotes(*selection.kernel), suggest_name(*selection.kernel, names)));
+  }
+}
 
 int exec_exit_status(const runtime::ExecOutcome& outcome) {
   const Status status = outcome.result.status;
@@ -67,14 +94,11 @@ int run_exec(const Arguments& arguments) {
   write_reports(outcome.result, reports, std::cerr);
   const std::vector<KernelResult>& kernels = outcome.result.kernels;
   if (!wanted_text && !kernels.empty() && kernels.back().status != Status::finished) {
-    print_error(kStatusNames[static_cast<int>(kernels.back().status)], kernels.back().message);
+    print_error(name_of(kernels.back().status), kernels.back().message);
   }
   if (outcome.failure) std::rethrow_exception(outcome.failure);
-  if (wanted_text && outcome.untimed_launches > 0) {
-    say(fmt::format("{} ran without timing", counted(outcome.untimed_launches, "kernel")));
-  } else if (wanted_text && kernels.empty()) {
-    say("the program launched no kernel");
-  }
+  if (wanted_text) say_what_was_not_timed(outcome, options.selection);
+  point_out_misplaced_options(arguments.operands);
   return exec_exit_status(outcome);
 }
 

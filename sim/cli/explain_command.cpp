@@ -17,7 +17,7 @@ int explain_workload(const Arguments& arguments) {
   ProgressBar bar;
   base.options.on_progress = [&](const Progress& progress) { bar.update(progress); };
   const Explanation explanation =
-      explain(base, workload_factory(arguments.operands.front()), read_workers(arguments, bar, "runs"));
+      explain(base, workload_factory(read_workload_path(arguments)), read_workers(arguments, bar, "runs"));
   bar.clear();
 
   const Result& result = explanation.result;
@@ -29,7 +29,7 @@ int explain_workload(const Arguments& arguments) {
     std::cout << terminal_timelines(result, reports.terminal_timeline, reports.style);
   }
   if (!explanation.diagnosis && !result.kernels.empty() && result.kernels.back().status != Status::finished) {
-    print_error(kStatusNames[static_cast<int>(result.status)], result.kernels.back().message);
+    print_error(name_of(result.status), result.kernels.back().message);
   }
   return exit_status(result.status);
 }

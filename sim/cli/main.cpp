@@ -8,6 +8,7 @@
 
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "support/text.h"
 
@@ -45,6 +46,7 @@ int dispatch(std::vector<std::string> words) {
   }
   const Command& command = find_command(commands, words[0]);
   const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+  warn_of_mistaken_threads(arguments);
   if (!arguments.has("help")) return command.run(arguments);
   std::cout << command_help(command, terminal_style(STDOUT_FILENO));
   return kExitDone;

@@ -7,6 +7,7 @@
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "report/occupancy_tables.h"
+#include "study/study.h"
 #include "support/quantity.h"
 
 namespace warpsim::cli {
@@ -15,7 +16,8 @@ namespace {
 BlockDemand read_block_demand(const Arguments& arguments) {
   const std::uint64_t threads = parse_shape(arguments.required("block"), {"--block"}).count();
   if (threads > kMaxContexts) throw InputError({"--block"}, "is more than any SM can hold", "give fewer threads");
-  return {static_cast<int>(threads), static_cast<int>(arguments.integer("registers", 0, 1 << 16).value_or(0)),
+  return {static_cast<int>(threads),
+          static_cast<int>(arguments.integer("registers", 0, kMaxRegisterOverride).value_or(0)),
           parse_bytes(arguments.text("shared").value_or("0"), {"--shared"})};
 }
 

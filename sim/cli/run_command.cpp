@@ -28,7 +28,7 @@ void run_launches(Workload& workload, SimulationOptions options, Recorder* recor
 }
 
 int run_workload(const Arguments& arguments) {
-  const std::filesystem::path path = arguments.operands.front();
+  const std::filesystem::path path = read_workload_path(arguments);
   Result result{read_device(arguments)};
   const WorkloadOverrides overrides = read_workload_overrides(arguments);
   SimulationOptions options = read_simulation_options(arguments);
@@ -51,7 +51,7 @@ int run_workload(const Arguments& arguments) {
   if (!unreadable.empty()) result.device.notes.push_back("The run stopped early: " + unreadable);
   write_reports(result, reports, std::cout);
   if (result.status == Status::finished) return kExitDone;
-  const char* label = result.status == Status::cannot_launch ? "error" : kStatusNames[static_cast<int>(result.status)];
+  const char* label = result.status == Status::cannot_launch ? "error" : name_of(result.status);
   const bool already_seen = reports.prints_text() && isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
   if (!unreadable.empty()) {
     print_error(label, unreadable);
@@ -69,11 +69,9 @@ Command run_command() {
       .summary = "Simulate a trace, a CUDA launch or a recording",
       .operands = {"WORKLOAD"},
       .description =
-          "Simulate a workload and report its time, its bottleneck, occupancy, stalls and memory traffic. WORKLOAD is "
-          "a "
-          "YAML trace, a YAML launch of a CUDA kernel, a recording, or an Accel-Sim trace (kernelslist.g, its folder, "
-          "or "
-          "one kernel's file). Ctrl-C stops the run and reports what happened so far.",
+          "Simulate a workload and report its time, its bottleneck, occupancy, stalls and memory traffic. WORKLOAD "
+          "is a YAML trace, a YAML launch of a CUDA kernel, a recording, or an Accel-Sim trace (kernelslist.g, its "
+          "folder, or one kernel's file). Ctrl-C stops the run and reports what happened so far.",
       .options = device_options() + workload_options() + simulation_options() + report_options() +
                  Options{{"record", "FILE", "Also write a recording, which replays on any device"}},
       .examples = {{"run traces/load-chain.yaml --device textbook --resident-threads 1024",

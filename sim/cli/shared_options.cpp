@@ -5,6 +5,8 @@
 
 #include "cli/picture_options.h"
 #include "cli/terminal.h"
+#include "study/parallel.h"
+#include "study/study.h"
 #include "support/files.h"
 #include "support/quantity.h"
 #include "support/text.h"
@@ -34,6 +36,14 @@ Device read_device(const Arguments& arguments) {
   return load_device(arguments.text("device").value_or(kDefaultDevice), read_device_overrides(arguments));
 }
 
+std::filesystem::path read_workload_path(const Arguments& arguments) {
+  std::filesystem::path path = arguments.operands.front();
+  std::error_code ignored;
+  if (!path.string().starts_with("traces/") || std::filesystem::exists("traces", ignored)) return path;
+  std::filesystem::path example = data_folder("traces") / path.lexically_relative("traces");
+  return std::filesystem::exists(example, ignored) ? example : path;
+}
+
 Options workload_options() {
   return {
       {"param", "NAME=VALUE", "Override one of the workload's params. May repeat", true},
@@ -55,7 +65,7 @@ WorkloadOverrides read_workload_overrides(const Arguments& arguments) {
   }
   if (const auto grid = arguments.text("grid")) overrides.grid = parse_shape(*grid, {"--grid"});
   if (const auto block = arguments.text("block")) overrides.block = parse_shape(*block, {"--block"});
-  overrides.registers = arguments.integer("registers", 0, 1 << 16);
+  overrides.registers = arguments.integer("registers", 0, kMaxRegisterOverride);
   return overrides;
 }
 
@@ -65,7 +75,7 @@ Options simulation_options() {
       {"max-cycles", "N",
        fmt::format("Stop a kernel there and report what happened so far. Default: {}",
                    grouped_digits(kDefaultMaxCycles))},
-      {"threads", "N", "Host threads for one simulation; results do not depend on it. Default: 1"},
+      {"threads", "N", "Host threads for one simulation, not the GPU's; results do not depend on it. Default: 1"},
   };
 }
 
@@ -77,6 +87,14 @@ SimulationOptions read_simulation_options(const Arguments& arguments) {
   options.interrupt = &interrupt_flag();
   options.timeline = read_timeline_window(arguments);
   return options;
+}
+
+void warn_of_mistaken_threads(const Arguments& arguments) {
+  const std::int64_t threads = try_parse_integer(arguments.text("threads").value_or("")).value_or(1);
+  if (threads < kWarpSize || threads <= available_cores()) return;
+  print_error("note",
+              "--threads counts this computer's threads, and changes no result; for the GPU's, use --block, --grid or "
+              "--resident-threads");
 }
 
 Options report_options() {

@@ -15,6 +15,9 @@ Options device_options();
 DeviceOverrides read_device_overrides(const Arguments& arguments);
 Device read_device(const Arguments& arguments);
 
+/// The first operand. Where there is no folder `traces`, traces/NAME is the example that came with warpsim.
+std::filesystem::path read_workload_path(const Arguments& arguments);
+
 /// --param, --grid, --block, --registers
 Options workload_options();
 WorkloadOverrides read_workload_overrides(const Arguments& arguments);
@@ -23,6 +26,8 @@ WorkloadOverrides read_workload_overrides(const Arguments& arguments);
 Options simulation_options();
 /// Also makes Ctrl-C end the run with a report, and asks for the timeline if a report needs it.
 SimulationOptions read_simulation_options(const Arguments& arguments);
+/// Says so if --threads seems meant for the GPU.
+void warn_of_mistaken_threads(const Arguments& arguments);
 
 /// --json, --html, --timeline, --instructions, --quiet. Reading them checks that the files can be written.
 Options report_options();

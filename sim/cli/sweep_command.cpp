@@ -45,7 +45,7 @@ void add_varied_axes(Study& study, const Arguments& arguments) {
 
 /// The study in the file, if the operand is one, with the command line's options over it.
 Study read_sweep(const Arguments& arguments) {
-  const std::filesystem::path operand = arguments.operands.front();
+  const std::filesystem::path operand = read_workload_path(arguments);
   Study study = read_study(operand).value_or(Study{.workload = operand});
   const auto prefer = [](auto& saved, const auto& given) {
     if (given) saved = given;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "report/html_page.h"
+#include "study/figures.h"
 
 namespace warpsim {
 namespace {
@@ -15,6 +16,7 @@ using CellRows = std::vector<std::vector<std::string>>;
 constexpr std::size_t kWidestLaunchName = 48;
 /// Past this many launches, only those with the largest errors are explained.
 constexpr std::size_t kMostExplained = 20;
+constexpr double kVisibleStall = 0.05;
 
 std::string signed_percent(double value) { return fmt::format("{:+.1f}%", value); }
 
@@ -39,7 +41,7 @@ CellRows launch_rows(const Comparison& comparison) {
   CellRows rows;
   for (const LaunchComparison& launch : comparison.launches) {
     const MetricPair& time = launch.time;
-    rows.push_back({std::to_string(rows.size()), printable(launch.name, kWidestLaunchName),
+    rows.push_back({std::to_string(rows.size() + 1), printable(launch.name, kWidestLaunchName),
                     metric_text(*time.metric, time.simulated), metric_text(*time.metric, time.measured),
                     signed_percent(launch.error_pct), launch.causes.empty() ? "" : launch.causes[0].field});
   }
@@ -49,7 +51,6 @@ CellRows launch_rows(const Comparison& comparison) {
 std::vector<std::string> counter_headings() { return {"Counter", "Simulated", "Measured", "Difference"}; }
 
 CellRows counter_rows(const LaunchComparison& launch) {
-  constexpr double kVisibleStall = 0.05;
   CellRows rows;
   for (const auto& [metric, simulated, measured] : launch.metrics) {
     if (std::max(simulated, measured) < kVisibleStall) continue;
@@ -73,16 +74,14 @@ std::vector<std::string> gap_sentences(const LaunchComparison& launch) {
 
 /// Positions, the largest error first.
 std::vector<std::size_t> by_error(const Comparison& comparison, std::size_t most) {
-  std::vector<std::size_t> order(comparison.launches.size());
-  for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
-  std::ranges::stable_sort(order, std::greater{}, [&](auto i) { return std::abs(comparison.launches[i].error_pct); });
-  order.resize(std::min(order.size(), most));
-  return order;
+  return greatest_first(comparison.launches.size(), most,
+                        [&](std::size_t i) { return std::abs(comparison.launches[i].error_pct); });
 }
 
 std::string launch_title(const Comparison& comparison, std::size_t index) {
   const LaunchComparison& launch = comparison.launches[index];
-  return fmt::format("#{} {}: {}", index, printable(launch.name, kWidestLaunchName), signed_percent(launch.error_pct));
+  return fmt::format("#{} {}: {}", index + 1, printable(launch.name, kWidestLaunchName),
+                     signed_percent(launch.error_pct));
 }
 
 std::string text_table(const std::string& alignment, std::vector<std::string> headings, const CellRows& rows,
@@ -113,7 +112,6 @@ Chart agreement_chart(const Comparison& comparison) {
 }
 
 Chart stall_chart(const LaunchComparison& launch) {
-  constexpr double kVisibleStall = 0.05;
   Chart chart{.title = "Where warps spend their cycles",
               .x = {.categories = {"Simulated", "Measured"}},
               .y = {.title = "Warp cycles per issued instruction"},

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/kernel_page.h"
 #include "report/reports.h"
 #include "report/terminal_plot.h"
 #include "report/throughput_chart.h"
 #include "study/figures.h"
+#include "study/kernel_names.h"
 
 namespace warpsim {
 namespace {
@@ -36,17 +39,47 @@ std::string resources_text(const Diagnosis& diagnosis, const TextStyle& style) {
   return table.render(style);
 }
 
-std::string changes_text(const std::vector<RankedChange>& changes, const TextStyle& style) {
+bool helps(const RankedChange& change) { return change.speedup >= kWorthwhile; }
+
+/// Reconciles the ranking with the diagnosis, which comes from one run and names only the greatest limit.
+std::string ranking_remark(const Explanation& explanation, Bottleneck bottleneck) {
+  const std::vector<RankedChange>& changes = explanation.changes;
+  if (changes.empty() || !helps(changes.front())) {
+    const KernelResult& kernel = longest_kernel(explanation.result);
+    return kernel.sms_used < explanation.result.device.sm.count
+               ? "No change helps on its own. The grid leaves SMs idle, so spread the work over more blocks."
+               : "No change helps on its own: each uncovers another limit, or misses the one that counts.";
+  }
+  if (changes.front().relieves_bottleneck) return {};
+  std::string text = fmt::format("{} more than one limit, and the best change is not aimed at {}.",
+                                 explanation.result.kernels.size() > 1 ? "These launches have" : "This kernel has",
+                                 name_of(bottleneck));
+  const auto aimed = std::ranges::find_if(changes, &RankedChange::relieves_bottleneck);
+  if (aimed == changes.end()) return text;
+  text += fmt::format(" Of those that are, the best is {}, at {:.2f}x", aimed->description, aimed->speedup);
+  if (aimed->next_bottleneck != bottleneck)
+    text += fmt::format("; then {} takes over", name_of(aimed->next_bottleneck));
+  return text + ".";
+}
+
+std::string changes_text(const Explanation& explanation, Bottleneck bottleneck, const TextStyle& style) {
+  const std::vector<RankedChange>& changes = explanation.changes;
   TextTable table("rlll", {"speed-up", "change", "for the", "bottleneck then"});
+  std::vector<std::string> useless;
   for (const RankedChange& change : changes) {
-    table.add({fmt::format("{:.2f}x", change.speedup), change.description, name_of(change.audience),
-               name_of(change.next_bottleneck)});
+    if (helps(change)) {
+      table.add({fmt::format("{:.2f}x", change.speedup), change.description, name_of(change.audience),
+                 name_of(change.next_bottleneck)});
+    } else {
+      useless.push_back(change.description);
+    }
   }
-  std::string text = table.render(style);
-  if (changes.empty() || changes[0].speedup < kWorthwhile) {
-    return text + "  No change helps on its own: each uncovers another limit, or misses the one that counts.\n";
-  }
-  if (!changes[0].options.empty()) text += fmt::format("  To try the first, run with {}\n", changes[0].options);
+  const bool any_helps = useless.size() < changes.size();
+  std::string text =
+      (any_helps ? table.render(style) : "") + wrapped(ranking_remark(explanation, bottleneck), style.columns, 2);
+  if (!useless.empty()) text += wrapped(fmt::format("Under 2% from: {}.", fmt::join(useless, "; ")), style.columns, 2);
+  if (any_helps && !changes[0].options.empty())
+    text += fmt::format("  To try the first, run with {}\n", changes[0].options);
   return text;
 }
 
@@ -89,8 +122,8 @@ std::string explanation_text(const Explanation& explanation, const TextStyle& st
   const auto heading = [&](std::string_view words) { return "\n" + style.bold(words) + "\n"; };
 
   std::string text =
-      fmt::format("{} on {}: {} cycles, {}\n", style.bold(printable(kernel.name, 60)), printable(result.device.name),
-                  grouped_digits(kernel.cycles), duration_text(kernel.ns));
+      fmt::format("{} on {}: {} cycles, {}\n", style.bold(printable(demangled_kernel(kernel.name), 60)),
+                  printable(result.device.name), grouped_digits(kernel.cycles), duration_text(kernel.ns));
   if (result.kernels.size() > 1) text += paragraph(kernel_choice(result));
   if (result.status != Status::finished) text += paragraph(result.kernels.back().message);
   for (const auto* notes : {&result.device.notes, &kernel.notes}) {
@@ -104,18 +137,21 @@ std::string explanation_text(const Explanation& explanation, const TextStyle& st
   Chart chart = thread_chart(explanation);
   chart.y.most.reset();
   if (const std::string plot = terminal_plot(chart, style, 8); !plot.empty()) text += "\n" + plot;
-  return text + heading("Changes, each simulated on its own") + changes_text(explanation.changes, style);
+  return text + heading("Changes, each simulated on its own") + changes_text(explanation, diagnosis.bottleneck, style);
 }
 
 std::string explanation_page(const Explanation& explanation) {
   const Result& result = explanation.result;
   if (!explanation.diagnosis) return run_page(result);
   const KernelResult& kernel = longest_kernel(result);
-  HtmlPage page(fmt::format("What limits {} on {}", kernel.name, result.device.name), result.device.description);
+  HtmlPage page(fmt::format("What limits {} on {}", demangled_kernel(kernel.name), result.device.name),
+                result.device.description);
   for (const std::string& note : result.device.notes) page.warning(note);
   if (result.kernels.size() > 1) page.paragraph(kernel_choice(result));
   add_kernel_summary(page, kernel, result.device);
   page.chart(change_chart(explanation.changes));
+  const std::string remark = ranking_remark(explanation, explanation.diagnosis->bottleneck);
+  if (!remark.empty()) page.paragraph(remark);
   page.table(change_table(explanation.changes));
   page.answer("Threads needed", explanation.threads.sentences);
   if (explanation.threads.curve.points.size() > 1) page.chart(thread_chart(explanation));

@@ -61,7 +61,7 @@ OrderedJson lines_json(const KernelResult& kernel) {
 OrderedJson kernel_json(const KernelResult& kernel, const Device& device) {
   OrderedJson entry;
   entry["name"] = kernel.name;
-  entry["status"] = kStatusNames[static_cast<int>(kernel.status)];
+  entry["status"] = name_of(kernel.status);
   if (!kernel.message.empty()) entry["message"] = kernel.message;
   entry["grid"] = {kernel.grid.x, kernel.grid.y, kernel.grid.z};
   entry["block"] = {kernel.block.x, kernel.block.y, kernel.block.z};
@@ -99,7 +99,7 @@ std::string json_report(const Result& result) {
   OrderedJson report;
   report["format"] = kJsonFormat;
   report["device"] = result.device.name;
-  report["status"] = kStatusNames[static_cast<int>(result.status)];
+  report["status"] = name_of(result.status);
   report["notes"] = result.device.notes;
   report["kernels"] = OrderedJson::array();
   std::string text = json_document(report);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "report/source_listing.h"
 #include "report/stall_legend.h"
@@ -105,22 +104,19 @@ PageTable launch_table(const Result& result) {
   for (const KernelResult& kernel : result.kernels) {
     PageCell cycles = grouped_digits(kernel.cycles);
     cycles.bar = {{ratio(kernel.cycles, longest), "#2a62b8"}};
-    table.rows.push_back(
-        {std::to_string(table.rows.size() + 1), kernel.name, kStatusNames[static_cast<int>(kernel.status)], cycles,
-         fmt::format("{:.0f}%", kernel.achieved_occupancy_pct), name_of(diagnose(kernel, result.device).bottleneck)});
+    table.rows.push_back({std::to_string(table.rows.size() + 1), kernel.name, name_of(kernel.status), cycles,
+                          fmt::format("{:.0f}%", kernel.achieved_occupancy_pct),
+                          name_of(diagnose(kernel, result.device).bottleneck)});
   }
   return table;
 }
 
 /// In launch order: one that did not finish, and the longest.
 std::vector<std::size_t> detailed_kernels(const std::vector<KernelResult>& kernels) {
-  std::vector<std::size_t> order(kernels.size());
-  std::iota(order.begin(), order.end(), 0);
   const auto weight = [&](std::size_t i) {
     return std::pair(kernels[i].status != Status::finished, kernels[i].cycles);
   };
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return weight(a) > weight(b); });
-  order.resize(std::min(order.size(), kDetailedKernels));
+  std::vector<std::size_t> order = greatest_first(kernels.size(), kDetailedKernels, weight);
   std::sort(order.begin(), order.end());
   return order;
 }
@@ -146,7 +142,7 @@ Chart stall_chart(ChartAxis x, const std::vector<std::array<double, kStallCount>
 
 void add_kernel_summary(HtmlPage& page, const KernelResult& kernel, const Device& device) {
   if (kernel.status != Status::finished) {
-    page.warning(fmt::format("{}: {}", kStatusNames[static_cast<int>(kernel.status)], kernel.message));
+    page.warning(fmt::format("{}: {}", name_of(kernel.status), kernel.message));
   }
   for (const std::string& note : kernel.notes) page.warning(note);
   if (kernel.warp_instructions == 0) return;
@@ -155,7 +151,6 @@ void add_kernel_summary(HtmlPage& page, const KernelResult& kernel, const Device
   std::vector<std::string> sentences = {diagnosis.summary};
   if (diagnosis.littles_law) sentences.push_back("Little's law: " + diagnosis.littles_law->summary);
   page.answer(fmt::format("Bottleneck: {}", name_of(diagnosis.bottleneck)), sentences);
-  const double dram_bytes = kernel.memory.dram_read_bytes + kernel.memory.dram_write_bytes;
   page.figures({
       {grouped_digits(kernel.cycles), "cycles, or " + duration_text(kernel.ns)},
       {grouped_digits(static_cast<std::int64_t>(kernel.grid.count())) + " x " + grouped_digits(kernel.demand.threads),
@@ -164,7 +159,7 @@ void add_kernel_summary(HtmlPage& page, const KernelResult& kernel, const Device
       {fmt::format("{:.0f}%", kernel.achieved_occupancy_pct),
        fmt::format("occupancy, of a possible {:.0f}%", kernel.occupancy.occupancy_pct)},
       {rough_number(ratio(kernel.thread_instructions, kernel.cycles)), "thread instructions per cycle"},
-      {bandwidth_text(ratio(dram_bytes, kernel.ns) * 1e9), "DRAM traffic"},
+      {bandwidth_text(1e9 * dram_gb_per_s(kernel)), "DRAM traffic"},
   });
 }
 

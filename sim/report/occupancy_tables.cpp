@@ -6,6 +6,8 @@
 #include <bit>
 
 #include "report/html_page.h"
+#include "report/reports.h"
+#include "study/figures.h"
 
 namespace warpsim {
 namespace {
@@ -84,6 +86,32 @@ void add_dimension(HtmlPage& page, const Dimension& dimension) {
 }
 
 }  // namespace
+
+std::string text_report(const Device& device, const BlockDemand& demand, const Occupancy& occupancy,
+                        const std::optional<GridFill>& fill, const TextStyle& style) {
+  std::string text =
+      style.bold(fmt::format("{} occupancy on {}: {}, {}, {} per SM", share_text(occupancy.occupancy_pct / 100),
+                             printable(device.name), counted(occupancy.blocks_per_sm, "block"),
+                             counted(occupancy.warps_per_sm, "warp"), counted(occupancy.threads_per_sm, "thread"))) +
+      '\n';
+  TextTable table("ll");
+  table.add({"block", fmt::format("{}, {} each, {} shared", counted(demand.threads, "thread"),
+                                  counted(demand.registers_per_thread, "register"), bytes_text(demand.shared_bytes))});
+  table.add({"limited by", fmt::format("{}", fmt::join(occupancy.limited_by, ", "))});
+  if (occupancy.blocks_per_sm == 0) {
+    table.add({"cannot launch", occupancy.refusal});
+    return text + table.render(style);
+  }
+  table.add({"whole chip",
+             fmt::format("{} to fill {}", counted(std::int64_t{occupancy.blocks_per_sm} * device.sm.count, "block"),
+                         counted(device.sm.count, "SM"))});
+  if (fill) {
+    table.add({"this grid",
+               fmt::format("{:.2f} waves; at most {} occupancy, on {} of {}", fill->waves,
+                           share_text(fill->occupancy_pct / 100), fill->sms_used, counted(device.sm.count, "SM"))});
+  }
+  return text + table.render(style);
+}
 
 std::string occupancy_tables(const OccupancyStudy& study, const TextStyle& style) {
   std::string text;

@@ -24,7 +24,7 @@ OrderedJson varied_values(const Study& study, std::size_t point) {
 }
 
 OrderedJson kernel_row_json(const KernelRow& kernel) {
-  OrderedJson entry = {{"status", kStatusNames[static_cast<int>(kernel.status)]}};
+  OrderedJson entry = {{"status", name_of(kernel.status)}};
   if (!kernel.message.empty()) entry["message"] = kernel.message;
   for (const Field& field : scalar_fields()) {
     std::visit([&](const auto& value) { entry[std::string(field.name)] = value; }, kernel.field(field.name));
@@ -63,7 +63,7 @@ std::string sweep_json(const SweepResult& sweep) {
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     OrderedJson& point = report["points"].emplace_back();
     point["values"] = varied_values(sweep.study, index);
-    point["status"] = kStatusNames[static_cast<int>(sweep.points[index].status())];
+    point["status"] = name_of(sweep.points[index].status());
     for (const KernelRow& kernel : sweep.points[index].kernels) point["kernels"].push_back(kernel_row_json(kernel));
   }
   return json_document(report);

@@ -43,8 +43,7 @@ PageTable heat_map(const SweepResult& sweep, const SweepCurves& curves) {
     if (row.empty()) row.emplace_back(sweep.study.describe(index, curves.axis));
     const PointResult& point = sweep.points[index];
     PageCell& cell = row.emplace_back(point.ran() ? rough_number(point.throughput()) : "-");
-    cell.note =
-        point.ran() ? field_text(point.longest().field("bottleneck")) : kStatusNames[static_cast<int>(point.status())];
+    cell.note = point.ran() ? field_text(point.longest().field("bottleneck")) : name_of(point.status());
     if (point.ran()) cell.heat = ratio(point.throughput(), best);
   }
   for (auto& entry : rows) table.rows.push_back(std::move(entry.second));
@@ -115,6 +114,7 @@ std::string sweep_page(const SweepResult& sweep, const std::vector<std::string>&
                             counted(static_cast<std::int64_t>(sweep.points.size()), "point")));
   for (const std::string& problem : sweep_problems(sweep)) page.warning(problem);
   const SweepCurves curves = sweep_curves(sweep);
+  for (const std::string& caveat : curve_caveats(sweep, curves)) page.warning(caveat);
   if (!curves.curves.empty()) add_curves(page, sweep, curves);
   page.table(page_table("Every point", sweep_table(sweep, fields, kMostPageRows)));
   return page.render();

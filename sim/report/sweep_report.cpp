@@ -15,11 +15,19 @@ constexpr std::size_t kMostTextRows = 200;
 std::string table_text(const SweepTable& table, const TextStyle& style) {
   TextTable text(table.alignment, table.headings);
   for (std::vector<std::string> row : table.rows) {
-    for (std::string& cell : row) cell = printable(cell, 80);
+    for (std::string& cell : row) cell = printable(cell, 120);
     text.add(std::move(row));
   }
   const std::string rest = fmt::format("  ... and {} more rows; --csv writes every point\n", table.rows_left_out);
   return text.render(style) + (table.rows_left_out > 0 ? rest : "");
+}
+
+std::string knees_text(const SweepResult& sweep, const SweepCurves& curves, const TextStyle& style) {
+  if (curves.curves.size() > 1) return table_text(knee_table(sweep, curves, kMostTextRows), style);
+  const Curve& curve = curves.curves.front();
+  if (curve.points.size() == 1) return "One point makes no curve.\n";
+  return style.bold(printable(knee_sentence(sweep, curves, curve)) + ".") + "\n" +
+         wrapped(limit_sentence(sweep, curves, curve), style.columns);
 }
 
 /// A spreadsheet would run text that begins like a formula, unless an apostrophe comes first.
@@ -46,11 +54,9 @@ std::string sweep_text(const SweepResult& sweep, const std::vector<std::string>&
   Chart chart = sweep_chart(sweep, curves);
   chart.y.most.reset();
   if (const std::string plot = terminal_plot(chart, style); !plot.empty()) text += plot + "\n";
-  if (curves.curves.size() > 1) return text + table_text(knee_table(sweep, curves, kMostTextRows), style);
-  const Curve& curve = curves.curves.front();
-  if (curve.points.size() == 1) return text + "One point makes no curve.\n";
-  return text + style.bold(printable(knee_sentence(sweep, curves, curve)) + ".") + "\n" +
-         wrapped(limit_sentence(sweep, curves, curve), style.columns);
+  text += knees_text(sweep, curves, style);
+  for (const std::string& caveat : curve_caveats(sweep, curves)) text += style.warning(wrapped(caveat, style.columns));
+  return text;
 }
 
 std::string sweep_csv(const SweepResult& sweep) {
@@ -62,7 +68,7 @@ std::string sweep_csv(const SweepResult& sweep) {
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
     for (const KernelRow& kernel : sweep.points[point].kernels) {
       for (const std::string& value : sweep.study.values(point)) csv += csv_text_cell(value) + ",";
-      csv += kStatusNames[static_cast<int>(kernel.status)];
+      csv += name_of(kernel.status);
       for (const FieldValue& value : kernel.fields) csv += "," + csv_text_cell(field_text(value));
       csv += "\n";
     }

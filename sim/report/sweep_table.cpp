@@ -24,22 +24,22 @@ struct SweepColumn {
   std::string field;
 };
 
-std::vector<SweepColumn> sweep_columns(const std::vector<std::string>& fields) {
-  if (fields.empty()) {
-    return {{"cycles", "cycles"},
-            {"instr/cycle", "thread_instructions_per_cycle"},
-            {"loads/cycle", "thread_loads_per_cycle"},
-            {"occupancy %", "achieved_occupancy_pct"}};
-  }
+std::vector<SweepColumn> sweep_columns(const SweepResult& sweep, const std::vector<std::string>& fields) {
   std::vector<SweepColumn> columns;
-  columns.reserve(fields.size());
+  if (fields.empty()) {
+    columns = {{"cycles", "cycles"},
+               {"instr/cycle", "thread_instructions_per_cycle"},
+               {"loads/cycle", "thread_loads_per_cycle"},
+               {"occupancy %", "achieved_occupancy_pct"}};
+    if (clocks_differ(sweep)) columns.insert(columns.begin() + 1, {"ns", "ns"});
+  }
   for (const std::string& field : fields) columns.push_back({field, field});
   return columns;
 }
 
 void add_figures(std::vector<std::string>& row, const KernelRow& kernel, const std::vector<SweepColumn>& columns) {
-  const char* status = kStatusNames[static_cast<int>(kernel.status)];
-  if (kernel.status != Status::finished && kernel.status != Status::cycle_limit) {
+  const char* status = name_of(kernel.status);
+  if (!has_rates(kernel.status)) {
     row.resize(row.size() + columns.size() + 1);
     row.emplace_back(status);
     return;
@@ -53,7 +53,7 @@ void add_figures(std::vector<std::string>& row, const KernelRow& kernel, const s
 }  // namespace
 
 SweepTable sweep_table(const SweepResult& sweep, const std::vector<std::string>& fields, std::size_t most_rows) {
-  const std::vector<SweepColumn> columns = sweep_columns(fields);
+  const std::vector<SweepColumn> columns = sweep_columns(sweep, fields);
   const bool several = std::any_of(sweep.points.begin(), sweep.points.end(),
                                    [](const PointResult& point) { return point.kernels.size() > 1; });
   SweepTable table{std::string(sweep.study.axes.size(), 'r') + (several ? "l" : "") +

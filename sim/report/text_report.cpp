@@ -1,13 +1,9 @@
 // The report for people: the answer first, then occupancy, stalls and memory.
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
-#include <memory>
-#include <numeric>
 #include <set>
 
 #include "report/reports.h"
@@ -16,6 +12,7 @@
 #include "study/diagnosis.h"
 #include "study/fields.h"
 #include "study/figures.h"
+#include "study/kernel_names.h"
 
 namespace warpsim {
 namespace {
@@ -29,26 +26,8 @@ constexpr int kShareBarCells = 20;
 constexpr std::array<const char*, kStatusNames.size()> kStatusHeadlines = {
     "", "Deadlock", "Stopped at the cycle limit", "Cannot launch", "Fault", "Unsupported", "Interrupted"};
 
-/// Traces from real GPUs give mangled names.
-std::string readable_name(const std::string& name, std::size_t most) {
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
-  return printable(plain ? plain.get() : name.c_str(), most);
-}
-
-std::string share_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
-
 std::string cycles_and_time(Cycle cycles, double ns) {
   return fmt::format("{}, {}", counted(cycles, "cycle"), duration_text(ns));
-}
-
-/// The positions of the largest values, largest first and ties in order.
-std::vector<std::size_t> largest_first(const std::vector<std::int64_t>& values, std::size_t most) {
-  std::vector<std::size_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return values[a] > values[b]; });
-  order.resize(std::min(most, order.size()));
-  return order;
 }
 
 std::string short_place(const std::string& file, int line) {
@@ -74,14 +53,16 @@ class KernelText {
   }
 
   [[nodiscard]] std::string answer(const std::string& prefix) const {
-    std::string headline = fmt::format("{}{} on {}", prefix, readable_name(kernel_.name, 200), printable(device_.name));
+    std::string headline =
+        fmt::format("{}{} on {}", prefix, printable(demangled_kernel(kernel_.name), 200), printable(device_.name));
     if (kernel_.cycles > 0) headline += ": " + cycles_and_time(kernel_.cycles, kernel_.ns);
     std::string text = style_.bold(headline) + '\n';
     if (kernel_.status != Status::finished) {
       text += style_.error(kStatusHeadlines[static_cast<int>(kernel_.status)]) + '\n';
       text += wrapped(kernel_.message, 1 << 20, 2);  // unbroken, so that paths and phrases can be searched for
     }
-    if (kernel_.warp_instructions == 0 || kernel_.status == Status::deadlock) return text;
+    const bool went_wrong = kernel_.status == Status::deadlock || kernel_.status == Status::fault;
+    if (kernel_.warp_instructions == 0 || went_wrong) return text;
     const char* label = kernel_.status == Status::finished ? "Bottleneck" : "Bottleneck so far";
     return text + wrapped(fmt::format("{}: {}. {}", label, name_of(diagnosis_.bottleneck), diagnosis_.summary),
                           style_.columns);
@@ -90,10 +71,11 @@ class KernelText {
   [[nodiscard]] std::string occupancy() const {
     const Occupancy& limit = kernel_.occupancy;
     TextTable table("ll");
-    table.add(
-        {"launch", fmt::format("grid {}, block {}, {} per thread, {} shared per block", shape_text(kernel_.grid),
-                               shape_text(kernel_.block), counted(kernel_.demand.registers_per_thread, "register"),
-                               bytes_text(kernel_.demand.shared_bytes))});
+    const int registers = kernel_.demand.registers_per_thread;
+    table.add({"launch", fmt::format("grid {}, block {}, {}{} shared per block", shape_text(kernel_.grid),
+                                     shape_text(kernel_.block),
+                                     registers > 0 ? counted(registers, "register") + " per thread, " : "",
+                                     bytes_text(kernel_.demand.shared_bytes))});
     table.add({"theoretical", fmt::format("{}: {}, {}, {} per SM; limited by {}", share_text(limit.occupancy_pct / 100),
                                           counted(limit.blocks_per_sm, "block"), counted(limit.warps_per_sm, "warp"),
                                           counted(limit.threads_per_sm, "thread"), fmt::join(limit.limited_by, ", "))});
@@ -111,7 +93,8 @@ class KernelText {
 
   [[nodiscard]] std::string stalls() const {
     TextTable table("lrrll", {"reason", "cycles per issue", "share", "", "meaning"});
-    for (const std::size_t reason : largest_first({kernel_.stalls.begin(), kernel_.stalls.end()}, kStallCount)) {
+    const auto cycles_of = [&](std::size_t reason) { return kernel_.stalls[reason]; };
+    for (const std::size_t reason : greatest_first(kStallCount, kStallCount, cycles_of)) {
       const double share = ratio(kernel_.stalls[reason], kernel_.warp_cycles);
       if (share < kLeastShownShare) break;
       table.add({kStallNames[reason], fmt::format("{:.2f}", stall_per_issue(kernel_, static_cast<Stall>(reason))),
@@ -164,7 +147,7 @@ class KernelText {
 
   [[nodiscard]] std::string dram() const {
     const MemoryCounters& counters = kernel_.memory;
-    const double rate = 1e9 * ratio(counters.dram_read_bytes + counters.dram_write_bytes, kernel_.ns);
+    const double rate = 1e9 * dram_gb_per_s(kernel_);
     std::string text = fmt::format("{} read, {} written: {}", bytes_text(counters.dram_read_bytes),
                                    bytes_text(counters.dram_write_bytes), bandwidth_text(rate));
     if (device_.dram.bandwidth == kUnlimited) return text;
@@ -178,7 +161,11 @@ class KernelText {
       const ResourceUse& use = diagnosis_.resources[i];
       table.add({use.label, share_text(use.share), share_bar(use.share, kShareBarCells)});
     }
-    return diagnosis_.resources.empty() ? "" : section("Busiest resources, against their peak", table);
+    // Without this, DRAM's share would seem to contradict its rate over the whole launch, given above.
+    const std::string when = kernel_.launch_cycles == 0 ? ""
+                                                        : fmt::format(", after {} of launch overhead",
+                                                                      counted(kernel_.launch_cycles, "cycle"));
+    return diagnosis_.resources.empty() ? "" : section("Busiest resources, against their peak" + when, table);
   }
 
   /// `describe` gives the two cells that say which instruction or line a row is.
@@ -190,7 +177,7 @@ class KernelText {
     totals.reserve(profiles.size());
     for (const Profile& profile : profiles) totals.push_back(total_cycles(profile.stalls));
     TextTable table("rrlll", {"share", "issues", "mostly", "where"});
-    for (const std::size_t i : largest_first(totals, most)) {
+    for (const std::size_t i : greatest_first(totals.size(), most, [&](std::size_t each) { return totals[each]; })) {
       const StallCycles& stalls = profiles[i].stalls;
       const auto [where, what] = describe(profiles[i]);
       table.add({share_text(ratio(totals[i], kernel_.warp_cycles)), grouped_digits(issue_count(stalls)),
@@ -211,7 +198,10 @@ class KernelText {
   /// A YAML trace has one instruction to a line, so its lines would say nothing new.
   [[nodiscard]] std::string worst_lines(std::size_t most) const {
     if (kernel_.instructions.empty() || kernel_.instructions.front().source.opcode.empty()) return "";
-    return worst("Warp cycles by source line", stalls_by_line(kernel_), most, [](const LineProfile& profile) {
+    const std::vector<LineProfile> lines = stalls_by_line(kernel_);
+    if (lines.empty() && most > 0)
+      return '\n' + style_.dim("Build with -lineinfo to see warp cycles by source line.") + '\n';
+    return worst("Warp cycles by source line", lines, most, [](const LineProfile& profile) {
       return std::pair(short_place(profile.file, profile.line), std::string());
     });
   }
@@ -259,10 +249,11 @@ std::string launch_overview(const Result& result, const TextStyle& style) {
   TextTable table("rlrrrl", {each ? "launch" : "launches", "kernel", "cycles", "time", "share", "bottleneck"});
   for (const LaunchGroup& row : rows) {
     const KernelResult& kernel = result.kernels[row.slowest];
-    table.add({grouped_digits(each ? row.slowest + 1 : row.launches), readable_name(kernel.name, kMostNameCharacters),
-               grouped_digits(row.cycles), duration_text(row.ns), share_text(ratio(row.cycles, all.cycles)),
+    table.add({grouped_digits(each ? row.slowest + 1 : row.launches),
+               printable(demangled_kernel(kernel.name), kMostNameCharacters), grouped_digits(row.cycles),
+               duration_text(row.ns), share_text(ratio(row.cycles, all.cycles)),
                kernel.status == Status::finished ? name_of(diagnose(kernel, result.device).bottleneck)
-                                                 : kStatusNames[static_cast<int>(kernel.status)]});
+                                                 : name_of(kernel.status)});
   }
   return style.bold(fmt::format("{} on {}: {}", counted(all.launches, "launch"), printable(result.device.name),
                                 cycles_and_time(all.cycles, all.ns))) +
@@ -308,32 +299,6 @@ std::string text_report(const Result& result, const TextStyle& style, int instru
                 .render(several ? fmt::format("Launch {}, ", launch + 1) : "", instructions);
   }
   return text + notes_text(result, style);
-}
-
-std::string text_report(const Device& device, const BlockDemand& demand, const Occupancy& occupancy,
-                        const std::optional<GridFill>& fill, const TextStyle& style) {
-  std::string text =
-      style.bold(fmt::format("{} occupancy on {}: {}, {}, {} per SM", share_text(occupancy.occupancy_pct / 100),
-                             printable(device.name), counted(occupancy.blocks_per_sm, "block"),
-                             counted(occupancy.warps_per_sm, "warp"), counted(occupancy.threads_per_sm, "thread"))) +
-      '\n';
-  TextTable table("ll");
-  table.add({"block", fmt::format("{}, {} each, {} shared", counted(demand.threads, "thread"),
-                                  counted(demand.registers_per_thread, "register"), bytes_text(demand.shared_bytes))});
-  table.add({"limited by", fmt::format("{}", fmt::join(occupancy.limited_by, ", "))});
-  if (occupancy.blocks_per_sm == 0) {
-    table.add({"cannot launch", occupancy.refusal});
-    return text + table.render(style);
-  }
-  table.add({"whole chip",
-             fmt::format("{} to fill {}", counted(std::int64_t{occupancy.blocks_per_sm} * device.sm.count, "block"),
-                         counted(device.sm.count, "SM"))});
-  if (fill) {
-    table.add({"this grid",
-               fmt::format("{:.2f} waves; at most {} occupancy, on {} of {}", fill->waves,
-                           share_text(fill->occupancy_pct / 100), fill->sms_used, counted(device.sm.count, "SM"))});
-  }
-  return text + table.render(style);
 }
 
 }  // namespace warpsim

@@ -113,6 +113,7 @@ std::string kernel_timeline(const KernelResult& kernel, TerminalTimeline extent,
   Cycle step = divide_up<Cycle>(warps.end - warps.start, cells);
   if (extent != TerminalTimeline::whole)
     step = step_that_shows_waits(warps.rows.begin()->second, warps.start, step, cells);
+  warps.truncated = warps.truncated && warps.end <= warps.start + step * cells;
   warps.end = std::min(warps.end, warps.start + step * cells);
   std::string text = fmt::format("\n{} of {}: {}, {} per character\n", style.bold("Timeline"),
                                  printable(kernel.name, 30), describe(warps), counted(step, "cycle"));

@@ -9,7 +9,7 @@
 namespace warpsim {
 
 WarpRows warp_rows(const KernelResult& kernel, std::size_t most_rows) {
-  WarpRows result{.sm_id = kernel.timeline.front().sm_id, .start = kNever};
+  WarpRows result{.sm_id = kernel.timeline.front().sm_id, .start = kNever, .truncated = kernel.timeline_truncated};
   for (const TimelineSpan& span : kernel.timeline) {
     if (span.sm_id == result.sm_id) result.rows[span.warp_slot].push_back(&span);
   }
@@ -28,6 +28,7 @@ WarpRows warp_rows(const KernelResult& kernel, std::size_t most_rows) {
 std::string describe(const WarpRows& rows) {
   std::string text =
       fmt::format("SM {}, cycles {} to {}", rows.sm_id, grouped_digits(rows.start), grouped_digits(rows.end));
+  if (rows.truncated) text += " (where recording reached its limit)";
   if (rows.slots > rows.rows.size()) text += fmt::format(", {} of {} warp slots", rows.rows.size(), rows.slots);
   return text;
 }

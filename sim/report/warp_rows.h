@@ -17,6 +17,7 @@ struct WarpRows {
   std::size_t slots = 0;                                 ///< Including those left out of `rows`.
   std::map<int, std::vector<const TimelineSpan*>> rows;  ///< By slot.
   std::array<bool, kStallCount> occurs{};
+  bool truncated = false;  ///< Recording stopped at `end`, short of the window.
 };
 
 /// The lowest `most_rows` slots. `kernel` must have spans, and outlive the rows.

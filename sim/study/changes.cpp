@@ -180,7 +180,8 @@ Description half_barrier_cost(Trial& trial, const Evidence& run) {
 }
 
 Description half_launch_cost(Trial& trial, const Evidence& run) {
-  if (run.bottleneck != Bottleneck::block_launch) return std::nullopt;
+  const bool takes_half = run.kernel.launch_cycles >= running_cycles(run.kernel);
+  if (run.bottleneck != Bottleneck::block_launch && !takes_half) return std::nullopt;
   LaunchSpec& launch = trial.device.launch;
   launch.overhead /= 2;
   launch.block_interval /= 2;

@@ -32,6 +32,33 @@ std::string value_at(const SweepResult& sweep, const SweepCurves& curves, const 
   return sweep.study.values(point.point)[curves.axis];
 }
 
+std::optional<std::string> unused_threads_caveat(const SweepResult& sweep, const SweepCurves& curves) {
+  const auto falls_short = [](const Curve& curve) {
+    return curve.points.back().resident_threads < kKneeShare * curve.points.back().x;
+  };
+  const auto curve = std::ranges::find_if(curves.curves, falls_short);
+  if (!curves.counts_threads || curve == curves.curves.end()) return std::nullopt;
+  const CurvePoint& last = curve->points.back();
+  const std::string& limit = sweep.points[last.point].longest().residency_limit;
+  const std::string text = fmt::format("At {} an SM held only {}", sweep.study.describe(last.point),
+                                       counted(last.resident_threads, "thread"));
+  if (limit == kLimitedByGrid)
+    return fmt::format("{}, because the grid has too few blocks. {}", text, kLargerGridAdvice);
+  const bool slots_alone =
+      sweep.study.axes[curves.axis].key == "sm.max_threads" && limit.find("shared") == std::string::npos;
+  return fmt::format("{}, limited by {}.{}", text, limit,
+                     slots_alone ? " Vary contexts to scale block slots and registers too." : "");
+}
+
+std::string fastest_point_caveat(const SweepResult& sweep) {
+  const auto per_ns = [&](std::size_t index) {
+    const PointResult& point = sweep.points[index];
+    return point.ran() ? point.throughput() * point.gigahertz() : 0;
+  };
+  return fmt::format("Throughput is per cycle, and the clocks differ. Per second, it is highest at {}.",
+                     sweep.study.describe(greatest_first(sweep.points.size(), 1, per_ns).front()));
+}
+
 }  // namespace
 
 const CurvePoint& Curve::peak() const {
@@ -107,10 +134,31 @@ std::string limit_sentence(const SweepResult& sweep, const SweepCurves& curves, 
                                  rough_number(peak.throughput), field_text(kernel.field("bottleneck")));
   // That figure is known only if the sweep has a point well short of saturation.
   const bool rises = curve.points.front().busiest_share < 0.8;
-  if (!curves.counts_threads || !rises || kernel.busiest_resource.empty()) return text;
+  // A grid that leaves SMs idle would be told what saturates one SM's link, and not the chip's memory.
+  const KernelRow& last = sweep.points[curve.points.back().point].longest();
+  const bool fills_chip =
+      last.residency_limit != kLimitedByGrid || last.number("blocks_started") > last.number("sms_used");
+  if (!curves.counts_threads || !rises || !fills_chip || kernel.busiest_resource.empty()) return text;
   const double threads = curve.threads_to_saturate();
   return text + fmt::format(" By Little's law, about {} threads per SM {} the {}.", rough_number(threads),
                             threads > peak.resident_threads ? "would saturate" : "saturate", kernel.busiest_resource);
+}
+
+bool clocks_differ(const SweepResult& sweep) {
+  double first = 0;
+  for (const PointResult& point : sweep.points) {
+    if (!point.ran()) continue;
+    if (first == 0) first = point.gigahertz();
+    if (std::abs(point.gigahertz() - first) > 1e-6 * first) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> curve_caveats(const SweepResult& sweep, const SweepCurves& curves) {
+  std::vector<std::string> caveats;
+  if (const auto caveat = unused_threads_caveat(sweep, curves)) caveats.push_back(*caveat);
+  if (clocks_differ(sweep)) caveats.push_back(fastest_point_caveat(sweep));
+  return caveats;
 }
 
 }  // namespace warpsim

@@ -10,6 +10,7 @@
 namespace warpsim {
 
 constexpr double kKneeShare = 0.9;
+constexpr const char* kLargerGridAdvice = "Launch more: in a trace, 'grid: resident_blocks * sms' fills any device.";
 
 struct CurvePoint {
   double x = 0;  ///< The axis's value, or its position if the values are not numbers.
@@ -47,5 +48,10 @@ SweepCurves sweep_curves(const SweepResult& sweep);
 /// "90% of peak from 768 threads per SM", and what sets that peak.
 std::string knee_sentence(const SweepResult& sweep, const SweepCurves& curves, const Curve& curve);
 std::string limit_sentence(const SweepResult& sweep, const SweepCurves& curves, const Curve& curve);
+
+/// Whether the points that ran differ in their clock, so that cycles do not compare their speeds.
+bool clocks_differ(const SweepResult& sweep);
+/// Why the curves may not mean what they seem to: threads that never became resident, and cycles of unequal length.
+std::vector<std::string> curve_caveats(const SweepResult& sweep, const SweepCurves& curves);
 
 }  // namespace warpsim

@@ -48,7 +48,7 @@ std::vector<RankedChange> rank_changes(const std::vector<Change>& changes, const
     const bool ideal = change.trial.options.ignore_control_bits;
     ranked.push_back({change.name, change.audience, change.description,
                       ideal ? "" : options_between(base, change.trial), change.relieves_bottleneck,
-                      speedup_over(ideal && scoreboarded ? *scoreboarded : result, *changed),
+                      speedup_at_equal_work(ideal && scoreboarded ? *scoreboarded : result, *changed),
                       diagnose(longest_kernel(*changed), changed->device).bottleneck});
   }
   // Differences below the printed precision are noise, and there the change aimed at the cause goes first.
@@ -69,8 +69,8 @@ std::vector<RankedChange> rank_changes(const std::vector<Change>& changes, const
 Explanation explain(const Trial& base, const WorkloadFactory& open, const Workers& workers) {
   Explanation explanation{simulate(base.device, *open(base.device, base.overrides), base.options)};
   const Result& result = explanation.result;
-  const bool ran = result.status == Status::finished || result.status == Status::cycle_limit;
-  if (!ran || result.kernels.empty() || longest_kernel(result).warp_instructions == 0) return explanation;
+  if (!has_rates(result.status) || result.kernels.empty() || longest_kernel(result).warp_instructions == 0)
+    return explanation;
 
   const std::vector<Change> changes = candidate_changes(base, result, open);
   std::mutex progress;

@@ -43,7 +43,6 @@ double warp_instructions_per_cycle(const KernelResult& k) { return ratio(k.warp_
 double theoretical_occupancy(const KernelResult& k) { return k.occupancy.occupancy_pct; }
 std::int64_t admitted_threads(const KernelResult& k) { return k.occupancy.threads_per_sm; }
 double mean_miss_latency(const KernelResult& k) { return ratio(k.memory.miss_cycles, k.memory.miss_requests); }
-double dram_rate(const KernelResult& k) { return ratio(k.memory.dram_read_bytes + k.memory.dram_write_bytes, k.ns); }
 
 FieldValue bottleneck_field(const KernelResult& kernel, const Device& device) {
   return name_of(diagnose(kernel, device).bottleneck);
@@ -79,7 +78,7 @@ constexpr auto kScalarFields = std::to_array<Field>({
     {"l2_hit_pct", counter_percentage<&MemoryCounters::l2_hit_sectors, &MemoryCounters::l2_sectors>},
     {"dram_read_bytes", memory_counter<&MemoryCounters::dram_read_bytes>},
     {"dram_write_bytes", memory_counter<&MemoryCounters::dram_write_bytes>},
-    {"dram_gb_per_s", derived<dram_rate>},
+    {"dram_gb_per_s", derived<dram_gb_per_s>},
     {"dram_row_hit_pct", counter_percentage<&MemoryCounters::dram_row_hits, &MemoryCounters::dram_accesses>},
     {"miss_latency_cycles", derived<mean_miss_latency>},
     {"bottleneck", bottleneck_field},

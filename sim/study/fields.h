@@ -1,4 +1,4 @@
-// The scalar fields of a kernel's report. JSON, CSV and comparisons all read this one table.
+// The scalar fields of a kernel's report. JSON, CSV and pages all read this one table.
 #pragma once
 
 #include <span>

@@ -1,13 +1,10 @@
 #include "study/line_up.h"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <memory>
 #include <set>
 
 #include "support/error.h"
@@ -18,14 +15,6 @@ namespace warpsim {
 namespace {
 
 using LaunchList = std::vector<const LaunchRecord*>;
-
-std::string demangled_kernel(const std::string& name) {
-  constexpr std::size_t kLongestSymbol = 1024;
-  if (!name.starts_with("_Z") || name.size() > kLongestSymbol) return name;
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  return text ? text.get() : name;
-}
 
 std::string shape_words(const std::optional<Dim3>& shape) { return shape ? shape_text(*shape) : "any"; }
 
@@ -188,24 +177,6 @@ class Matcher {
 };
 
 }  // namespace
-
-std::string plain_kernel_name(std::string_view name) {
-  std::string text = demangled_kernel(std::string(name));
-  if (text.starts_with("void ")) text.erase(0, text.find(' ') + 1);
-  std::string plain;
-  int angles = 0;
-  int brackets = 0;  // Parameters, casts and "(anonymous namespace)" all go.
-  for (const char c : text) {
-    brackets += c == '(' ? 1 : 0;
-    if (brackets == 0) {
-      angles += (c == '<' ? 1 : 0) - (c == '>' ? 1 : 0);
-      if (c != ' ' || angles == 0) plain += c;
-      if (angles == 0 && plain.ends_with("::")) plain.clear();
-    }
-    brackets -= c == ')' && brackets > 0 ? 1 : 0;
-  }
-  return std::string(trim(plain));
-}
 
 LineUp line_up(const std::vector<LaunchRecord>& simulated, const std::vector<LaunchRecord>& measured,
                const std::string& measured_file) {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "study/kernel_names.h"
 #include "study/launch_record.h"
 
 namespace warpsim {
@@ -19,9 +19,6 @@ struct LineUp {
   std::vector<std::string> notes;
   int unfinished = 0;  ///< Simulated launches that were left out because they did not run to their end.
 };
-
-/// "scale<4>" for "void ops::scale<(int)4>(float*, int)", and for its mangled symbol.
-std::string plain_kernel_name(std::string_view name);
 
 /// Pairs launches of the same name and shape, in order. Throws an InputError that names `measured_file` if nothing
 /// pairs, or if a launch could belong to several of the file's cases.

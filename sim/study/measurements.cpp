@@ -276,8 +276,9 @@ std::vector<LaunchRecord> parse_measurements(std::string_view text, const std::s
     MeasurementParser parser(file, needs_names);
     if (parser.scan(text)) return parser.finish();
   }
-  throw InputError({file}, "no header names a kernel and its cycles or duration" + profiler_complaint(text),
-                   "give the output of `ncu --csv` or validation/measure.py, or columns named kernel and cycles");
+  throw InputError(
+      {file}, "no header names a kernel and its cycles or duration" + profiler_complaint(text),
+      "give the output of `ncu --csv` or validation/measure.py, or columns named kernel and cycles, ns, us or ms");
 }
 
 }  // namespace warpsim

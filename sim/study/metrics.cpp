@@ -85,6 +85,29 @@ std::optional<double> time_scale(const std::string& unit) {
   return std::nullopt;
 }
 
+/// "us", "time_ms" or "Time (us)". A bare "time" would leave its unit to be guessed.
+std::optional<MetricName> time_with_unit(std::string_view name) {
+  std::string unit = to_lower(name);
+  std::erase_if(unit, [](char c) { return std::string_view(" _[]()").find(c) != std::string_view::npos; });
+  for (const std::string_view word : {"time", "duration"}) {
+    if (unit.starts_with(word)) unit.erase(0, word.size());
+  }
+  if (unit == "s" || !time_scale(unit)) return std::nullopt;  // "times" is a plural
+  const Metric* metric = metric_named("ns").value().metric;
+  return MetricName{metric, static_cast<int>(metric->aliases.size()) + 1, unit};
+}
+
+std::optional<MetricName> metric_in_heading(std::string_view name) {
+  const auto open = name.find_first_of("[(");
+  if (open == std::string_view::npos) return metric_named(name);
+  // "NAME [UNIT]", or a label and a name: "Duration (gpu__time_duration.sum)".
+  const std::string_view inside = trim(name.substr(open + 1, name.find_first_of("])", open) - open - 1));
+  if (inside.find("__") != std::string_view::npos) return metric_named(inside);
+  auto found = metric_named(name.substr(0, open));
+  if (found) found->unit = inside;
+  return found;
+}
+
 std::optional<double> scale_of_kind(MetricKind kind, const std::string& unit) {
   switch (kind) {
     case MetricKind::bytes:
@@ -112,14 +135,8 @@ std::string heading_key(std::string_view heading) {
 }
 
 std::optional<MetricName> recognise_metric(std::string_view name) {
-  const auto open = name.find_first_of("[(");
-  if (open == std::string_view::npos) return metric_named(name);
-  // "NAME [UNIT]", or a label and a name: "Duration (gpu__time_duration.sum)".
-  const std::string_view inside = trim(name.substr(open + 1, name.find_first_of("])", open) - open - 1));
-  if (inside.find("__") != std::string_view::npos) return metric_named(inside);
-  auto found = metric_named(name.substr(0, open));
-  if (found) found->unit = inside;
-  return found;
+  const std::optional<MetricName> found = metric_in_heading(name);
+  return found ? found : time_with_unit(name);
 }
 
 double unit_scale(const Metric& metric, std::string_view unit, const Location& where) {

@@ -1,5 +1,7 @@
 #include "study/point_result.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "study/diagnosis.h"
@@ -8,11 +10,18 @@
 namespace warpsim {
 namespace {
 
+std::string residency_limit(const KernelResult& kernel, const Device& device) {
+  if (is_short_of_blocks(kernel, device)) return std::string(kLimitedByGrid);
+  if (kernel.peak_blocks_per_sm < kernel.occupancy.blocks_per_sm) return "the rate at which blocks start";
+  return fmt::format("{}", fmt::join(kernel.occupancy.limited_by, " and "));
+}
+
 KernelRow kernel_row(const KernelResult& kernel, const Device& device) {
   KernelRow row{.status = kernel.status,
                 .message = kernel.message,
                 .stalls = stalls_per_issue(kernel),
-                .resident_threads = kernel.peak_blocks_per_sm * kernel.demand.threads};
+                .resident_threads = kernel.peak_blocks_per_sm * kernel.demand.threads,
+                .residency_limit = residency_limit(kernel, device)};
   for (const Field& field : scalar_fields()) row.fields.push_back(field.read(kernel, device));
   const Diagnosis diagnosis = diagnose(kernel, device);
   if (const ResourceUse* limit = diagnosis.tightest_resource()) {
@@ -52,6 +61,8 @@ double PointResult::throughput_bound() const {
   }
   return ratio(total_of(kernels, "thread_instructions"), cycles);
 }
+
+double PointResult::gigahertz() const { return ratio(total_of(kernels, "cycles"), total_of(kernels, "ns")); }
 
 PointResult point_result(const Result& result) {
   PointResult point{.loaded = true};

@@ -21,7 +21,8 @@ nlohmann::json row_to_json(const KernelRow& row) {
           {"stalls", row.stalls},
           {"resident_threads", row.resident_threads},
           {"busiest_resource", row.busiest_resource},
-          {"busiest_share", row.busiest_share}};
+          {"busiest_share", row.busiest_share},
+          {"residency_limit", row.residency_limit}};
 }
 
 KernelRow row_from_json(const nlohmann::json& json) {
@@ -32,6 +33,7 @@ KernelRow row_from_json(const nlohmann::json& json) {
   json.at("resident_threads").get_to(row.resident_threads);
   json.at("busiest_resource").get_to(row.busiest_resource);
   json.at("busiest_share").get_to(row.busiest_share);
+  row.residency_limit = json.value("residency_limit", "");
   for (std::size_t index = 0; index < scalar_fields().size(); ++index) {
     const nlohmann::json& field = json.at("fields").at(index);
     if (field.is_string()) {

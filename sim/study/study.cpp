@@ -38,7 +38,7 @@ void assign(Study& study, const std::string& key, const std::string& value, cons
   } else if (key == "grid") {
     study.workload_overrides.grid = parse_shape(value, where);
   } else if (key == "registers") {
-    study.workload_overrides.registers = count_from(key, value, 0, 1 << 16, where);
+    study.workload_overrides.registers = count_from(key, value, 0, kMaxRegisterOverride, where);
   } else if (key.starts_with(kParamPrefix)) {
     study.workload_overrides.params[key.substr(kParamPrefix.size())] = parse_integer(value, where);
   } else {

@@ -13,6 +13,9 @@
 
 namespace warpsim {
 
+/// The most that `registers` can be set to, in a study or by an option.
+constexpr int kMaxRegisterOverride = 1 << 16;
+
 struct Study {
   std::filesystem::path workload;
   std::string device = kDefaultDevice;

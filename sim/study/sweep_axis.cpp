@@ -125,10 +125,17 @@ std::string known_key(std::string_view written, const Location& where) {
   keys.insert(keys.end(), device_keys.begin(), device_keys.end());
   if (std::find(keys.begin(), keys.end(), key) != keys.end()) return key;
   const std::optional<std::string> nearest = nearest_name(key, keys);
-  throw InputError(where, fmt::format("cannot vary {}", in_quotes(written)),
-                   (nearest ? fmt::format("did you mean '{}'? Otherwise ", *nearest) : "") +
-                       "choose contexts, resident_threads, block, grid, registers, device, param.NAME or a key that "
-                       "'warpsim devices NAME' prints");
+  throw InputError(
+      where, fmt::format("cannot vary {}", in_quotes(written)),
+      (nearest ? fmt::format("did you mean '{}'? Otherwise ", *nearest) : "") +
+          "choose contexts, resident_threads, block, grid, registers, device, a key that 'warpsim devices NAME' "
+          "prints, or param.NAME for one of the workload's params");
+}
+
+/// "32-256" or "32..256"
+bool is_foreign_range(const std::string& item) {
+  const std::size_t mark = item.find_first_not_of("0123456789");
+  return mark > 0 && mark != std::string::npos && (item[mark] == '-' || item.compare(mark, 2, "..") == 0);
 }
 
 }  // namespace
@@ -138,6 +145,8 @@ SweepAxis make_axis(std::string_view key, const std::vector<std::string>& items,
   const bool takes_ranges = axis.key != "device";
   for (const std::string& item : items) {
     if (item.empty()) throw InputError(where, fmt::format("{} has an empty value", axis.key), "write values as 1,2,4");
+    if (takes_ranges && is_foreign_range(item))
+      throw InputError(where, in_quotes(item) + " is not a range", kRangeForms);
     if (takes_ranges && item.find(':') != std::string::npos) {
       append_range(item, axis);
     } else {

@@ -31,8 +31,8 @@ class ThreadSearch {
     measure(ladder);
     needs.for_90_pct = fewest_blocks(kKneeShare, throughput_of) * kernel_.demand.threads;
     needs.sentences.push_back(fmt::format(
-        "90% of this device's peak takes {} resident threads per SM, in blocks of {}; "
-        "the run has {}.",
+        "90% of {} takes {} resident threads per SM, in blocks of {}; the run has {}.",
+        is_short_of_blocks(kernel_, base_.device) ? "the best that this grid allows" : "this device's peak",
         grouped_digits(needs.for_90_pct), grouped_digits(kernel_.demand.threads), grouped_digits(needs.resident)));
     if (needs.for_90_pct == kernel_.demand.threads && needs.for_90_pct > kWarpSize && own_blocks() > 1) {
       needs.sentences.back() += " One block is enough, so smaller blocks may show that fewer threads are.";
@@ -181,10 +181,15 @@ class ThreadSearch {
 
   [[nodiscard]] std::string no_more_blocks(const Probe& top) const {
     const bool by_shared = compute_occupancy(device_for(2 * top.blocks), kernel_.demand).blocks_per_sm <= top.blocks;
-    return fmt::format(
-        "More contexts cannot hide the latency, because {} at {} threads per SM. By Little's law it takes about {}.",
-        by_shared ? "shared memory runs out" : "the grid runs out of blocks",
-        grouped_digits(top.point.resident_threads), rough_number(Curve{"", {top.point}}.threads_to_saturate()));
+    std::string text = fmt::format("More contexts cannot hide the latency, because {} at {} threads per SM.",
+                                   by_shared ? "shared memory runs out" : "the grid runs out of blocks",
+                                   grouped_digits(top.point.resident_threads));
+    // With SMs idle, the estimate would be for one SM's link, and not for the chip's memory.
+    if (kernel_.sms_used == base_.device.sm.count) {
+      text += fmt::format(" By Little's law it takes about {}.",
+                          rough_number(Curve{"", {top.point}}.threads_to_saturate()));
+    }
+    return by_shared ? text : text + " " + kLargerGridAdvice;
   }
 
   [[nodiscard]] std::string hidden_sentence(int blocks) const {

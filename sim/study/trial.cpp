@@ -58,6 +58,19 @@ double speedup_over(const Result& base, const Result& changed) {
   return ratio(same_work ? 1 : gain(&KernelResult::thread_instructions), gain(&KernelResult::ns));
 }
 
+double speedup_at_equal_work(const Result& base, const Result& changed) {
+  if (sum_over_kernels(changed, &KernelResult::threads_started) ==
+      sum_over_kernels(base, &KernelResult::threads_started)) {
+    return speedup_over(base, changed);
+  }
+  const double work = ratio(sum_over_kernels(changed, &KernelResult::thread_instructions),
+                            sum_over_kernels(base, &KernelResult::thread_instructions));
+  const double cycles = sum_over_kernels(changed, &KernelResult::cycles);
+  const double launch = sum_over_kernels(changed, &KernelResult::launch_cycles);
+  const double ns = sum_over_kernels(changed, &KernelResult::ns) * ratio(launch + ratio(cycles - launch, work), cycles);
+  return ratio(sum_over_kernels(base, &KernelResult::ns), ns);
+}
+
 std::optional<Result> run_trial(Trial trial, const WorkloadFactory& open, const Result& base) {
   trial.options.timeline.reset();
   trial.options.on_progress = nullptr;

@@ -25,6 +25,9 @@ const KernelResult& longest_kernel(const Result& result);
 /// more hardware, so where the thread counts differ it compares instructions per second rather than time.
 double speedup_over(const Result& base, const Result& changed);
 
+/// The same, but a larger grid gets no credit for spreading the launch overhead over more work.
+double speedup_at_equal_work(const Result& base, const Result& changed);
+
 /// Nothing if the change is invalid for the device or the workload, or stops the run from ending as `base` did.
 std::optional<Result> run_trial(Trial trial, const WorkloadFactory& open, const Result& base);
 

@@ -147,6 +147,11 @@ TEST_F(Program, MistakesGetStatus2AndTheFix) {
       {{"run", path("missing.yaml")}, "missing.yaml"},
       {{"run", folder.path()}, "no kernelslist.g"},
       {{"run", folder.write("k.cu", "")}, "warpsim exec"},
+      {{"run", kProgram}, "is a program; run it with 'warpsim exec'"},
+      {{"run", folder.write("s.yaml", "workload: a.yaml\n")}, "give it to 'warpsim sweep'"},
+      {{"run", kLoadChain, "--set", "latency=300"}, "dram.latency"},
+      {{"sweep", kLoadChain, "--vary", "block=32-256"}, "FIRST:LAST:STEP"},
+      {{"compare", "report.json", "app.ncu-rep"}, "ncu --import"},
       {{"occupancy"}, "--block: is required"},
       {{"convert", kLoadChain, "--to", "accelsim", "--output", path("out")}, "accel-sim"},
   };
@@ -156,6 +161,33 @@ TEST_F(Program, MistakesGetStatus2AndTheFix) {
     EXPECT_THAT(result.errors, HasSubstr(message));
     EXPECT_EQ(result.output, "");
   }
+}
+
+TEST_F(Program, TheExamplesAreFoundFromAnyFolderThatHasNoTracesOfItsOwn) {
+  const std::string script = R"(cd "$1" && "$0" run traces/load-chain.yaml --device textbook)";
+  EXPECT_THAT(in_shell(script, {folder.path()}).output, StartsWith("load_chain on textbook"));
+  std::filesystem::create_directory(path("traces"));
+  EXPECT_THAT(in_shell(script, {folder.path()}).errors, HasSubstr("no such file"));
+}
+
+TEST_F(Program, HostThreadsAreNotTakenForTheGpus) {
+  EXPECT_THAT(call({"run", kLoadChain, "--device", "textbook", "--threads", "1024"}).errors, HasSubstr("--block"));
+  EXPECT_EQ(call({"run", kLoadChain, "--device", "textbook", "--threads", "4"}).errors, "");
+}
+
+TEST_F(Program, ATimelineThatWasCutShortSaysSo) {
+  const std::string file = folder.write("e.yaml", kEndless);
+  const auto text = [&](const std::string& window) {
+    return call({"run", file, "--device", "textbook", "--max-cycles", "3e6", "--timeline-window", window}).output;
+  };
+  EXPECT_THAT(text("0:3000000"), HasSubstr("recording reached its limit"));
+  EXPECT_THAT(text("0:1000"), AllOf(HasSubstr("Timeline"), testing::Not(HasSubstr("recording reached"))));
+}
+
+TEST_F(Program, OptionsAfterTheProgramArePointedOut) {
+  EXPECT_THAT(call({"exec", "true", "--json", path("r.json")}).errors, HasSubstr("--json went to the program"));
+  const std::string written = folder.write("own.json", "{}");
+  EXPECT_THAT(call({"exec", "true", "--json", written}).errors, testing::Not(HasSubstr("went to the program")));
 }
 
 TEST_F(Program, OccupancyNamesItsLimitsAndWhatAGridFills) {

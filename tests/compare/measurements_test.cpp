@@ -82,6 +82,15 @@ TEST(Measurements, ReadsWhatSpreadsheetsSave) {
   }
 }
 
+TEST(Measurements, ReadsATimeColumnThatNamesItsUnit) {
+  for (const std::string heading : {"ms", "time_ms", "Time (ms)", "duration_ms"}) {
+    EXPECT_EQ(parsed("kernel," + heading + "\nk,2.5\n").at(0).value("ns"), 2.5e6) << heading;
+  }
+  for (const std::string heading : {"time", "times", "Time (%)"}) {
+    EXPECT_THAT(refusal("kernel," + heading + "\nk,2.5\n"), HasSubstr("no header")) << heading;
+  }
+}
+
 TEST(Measurements, PrefersTheLongestElapsedCycles) {
   EXPECT_EQ(parsed("kernel,sm__cycles_elapsed.avg,gpc__cycles_elapsed.max\nk,90,100\n")[0].value("cycles"), 100);
   EXPECT_EQ(parsed("kernel,sm__cycles_elapsed.avg,gpc__cycles_elapsed.max\nk,90,n/a\n")[0].value("cycles"), 90);

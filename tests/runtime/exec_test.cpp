@@ -96,6 +96,7 @@ TEST_F(Exec, UnselectedLaunchesStillExecute) {
   const Ran by_range = api("events", {"--launch-skip=1", "--launch-count=1"});
   EXPECT_THAT(by_range.kernel_names(), ElementsAre("add"));
   EXPECT_EQ(by_range.field(0, "blocks_started"), 2);
+  EXPECT_THAT(api("events", {"--kernel", "revrese"}).errors, HasSubstr("did you mean 'reverse'"));
   EXPECT_EQ(api("events", {"--kernel", "("}).code, 2);
 }
 
@@ -173,6 +174,10 @@ __global__ void twice(int value) { printf("%d\n", 2 * value); }
 int main(int count, char**) { twice<<<1, 1>>>(count); return cudaDeviceSynchronize(); })");
   const Ran ran = exec({"--device", "t4", folder / "my program.cu", "--two", "arguments"});
   EXPECT_EQ(ran.output, "6\n") << ran.errors;
+}
+
+TEST_F(Exec, AKernelWithNoMainIsSentToALaunchFile) {
+  EXPECT_THAT(exec({WARPSIM_SOURCE_DIR "/traces/cuda/saxpy.cu"}).errors, HasSubstr("in a YAML launch"));
 }
 
 TEST_F(Exec, DoctorSaysWhatIsMissingAndHowToGetIt) {

@@ -113,6 +113,24 @@ TEST_F(ExplainCommand, SaysWhenTheGridIsTooSmallToHideLatency) {
               HasSubstr("the grid runs out of blocks"));
 }
 
+TEST_F(ExplainCommand, ALargerGridGetsNoCreditForSharingTheLaunchCost) {
+  // The pipe is full already. Twice the contexts run twice the grid, so the same work takes as long.
+  const std::string trace =
+      write("k.yaml", "grid: resident_blocks\nblock: 256\nprogram:\n  - repeat: 100\n    do:\n      - a = fadd\n");
+  const nlohmann::json report = explained({trace, "--device", "textbook", "--set", "launch.overhead=3000"});
+  EXPECT_NEAR(speedup_from(report, "twice_contexts"), 1, 0.02);
+}
+
+TEST_F(ExplainCommand, SaysWhenTheBestChangeIsNotAimedAtTheBottleneck) {
+  // One load of 600 cycles after a launch of 1,800: halving them gives 2,400 / 2,100 and 2,400 / 1,500.
+  const std::string trace =
+      write("k.yaml", "grid: 1\nblock: 32\narrays: {a: {type: f32, count: 32}}\nprogram:\n  - load a[gid]\n");
+  const Words words = {trace, "--device", "textbook", "--set", "launch.overhead=1800"};
+  EXPECT_NEAR(speedup_from(explained(words), "half_launch_cost"), 1.6, 0.01);
+  EXPECT_THAT(output(Words{"explain"} + words), AllOf(HasSubstr("not aimed at memory_latency"), HasSubstr("at 1.14x")));
+  EXPECT_THAT(output({"explain", trace, "--device", "textbook"}), Not(HasSubstr("not aimed")));
+}
+
 TEST_F(ExplainCommand, ADeadlockIsReportedAsRunReportsIt) {
   const ProcessOutput result = warpsim({"explain", example("wait-for-last-block"), "--device", "gt520", "--grid", "9"});
   EXPECT_EQ(result.status.code, 3);

@@ -82,7 +82,7 @@ TEST_P(Manual, ItsCommandsPrintWhatItShows) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Docs, Manual, testing::Values("studies", "sweeps", "explain", "pictures"),
+INSTANTIATE_TEST_SUITE_P(Docs, Manual, testing::Values("studies", "sweeps", "explain", "pictures", "devices"),
                          [](const auto& tested) { return std::string(tested.param); });
 
 }  // namespace

@@ -50,6 +50,22 @@ TEST_F(SweepCommand, TheKneeIsAtLanesTimesLatency) {
   EXPECT_THAT(text, testing::ContainsRegex("1536 [^\n]*memory_latency\n +1920 [^\n]*load_store_unit"));
 }
 
+TEST_F(SweepCommand, SaysWhyThreadsWentUnused) {
+  EXPECT_THAT(output(sweep_ + Words{"--grid", "2", "--vary", "contexts=1536,3072"}),
+              HasSubstr("held only 128 threads, because the grid has too few blocks"));
+  EXPECT_THAT(output(sweep_ + Words{"--grid", "1", "--vary", "contexts=64,3072"}), Not(HasSubstr("Little")));
+  // Eight block slots, of 64 threads each.
+  EXPECT_THAT(output(sweep_ + Words{"--vary", "sm.max_threads=1536,3072"}),
+              HasSubstr("held only 512 threads, limited by blocks"));
+  EXPECT_THAT(output(sweep_ + Words{"--block", "192", "--vary", "contexts=1536,3072"}), Not(HasSubstr("held only")));
+}
+
+TEST_F(SweepCommand, UnequalClocksAreComparedInTime) {
+  // Latency stays the same in cycles, so the cycles are equal and the faster clock wins.
+  EXPECT_THAT(output(sweep_ + Words{"--vary", "clock=1GHz,2GHz"}), HasSubstr("highest at clock=2GHz"));
+  EXPECT_THAT(output(sweep_ + Words{"--vary", "grid=1,2"}), Not(HasSubstr("clocks differ")));
+}
+
 TEST_F(SweepCommand, PointsThatDoNotFinishAreRows) {
   const std::vector<CsvRow> rows = csv_rows(output({"sweep", example("wait-for-last-block"), "--device", "gt520",
                                                     "--vary", "grid=8,9", "--vary", "block=32,2048", "--csv", "-"}));

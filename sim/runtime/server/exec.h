@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,7 @@ struct ExecOutcome {
   ExitStatus program;
   /// Why we stopped the program, if it was not for a kernel in `result`. Most likely an Unsupported or an InputError.
   std::exception_ptr failure;
+  std::set<std::string> untimed_kernels;  ///< The names of the untimed launches.
 };
 
 /// Throws InputError if the program cannot start. From then on every end is an outcome, which keeps finished launches.

@@ -86,20 +86,16 @@ const KernelResult* LaunchRunner::execute(Kernel& kernel) {
   KernelResult result{.name = launch.name, .grid = launch.grid, .block = launch.block, .demand = launch.demand()};
   // With no cycles to count, the limit is on the instructions that the chip could issue in that many.
   const double most = static_cast<double>(options_.simulation.max_cycles) * device().sm.count * device().sm.schedulers;
-  try {
-    const UntimedResult run =
+  const auto run = [&] {
+    const UntimedResult untimed =
         run_untimed(kernel, device(), {static_cast<std::int64_t>(std::min(most, 1e18)), options_.simulation.interrupt});
-    result.status = run.end;
-    result.message = run.message;
-  } catch (const KernelFault& fault) {
-    result.status = Status::fault;
-    result.message = fault.what();
-  } catch (const Unsupported& refusal) {
-    result.status = Status::unsupported;
-    result.message = refusal.what();
-  }
+    result.message = untimed.message;
+    return untimed.end;
+  };
+  result.status = status_of(run, result.message);
   if (result.status == Status::finished) {
     ++outcome_.untimed_launches;
+    outcome_.untimed_kernels.insert(launch.name);
     return nullptr;
   }
   result.occupancy = compute_occupancy(device(), result.demand);

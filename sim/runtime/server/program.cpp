@@ -50,8 +50,13 @@ std::string compile_program(const std::string& source, const Device& device) {
     constexpr std::string_view kUndefined = "undefined reference to ";
     const std::string_view complaint = error.what();
     if (const std::size_t at = complaint.find(kUndefined); at != std::string_view::npos) {
-      const std::string_view function = complaint.substr(at + kUndefined.size() + 1);
-      refuse_driver_client(source, function.substr(0, function.find('\'')));
+      const std::string_view rest = complaint.substr(at + kUndefined.size() + 1);
+      const std::string_view function = rest.substr(0, rest.find('\''));
+      refuse_driver_client(source, function);
+      if (function == "main") {
+        throw InputError({source}, "it has no main function",
+                         "to run a kernel alone, name this file under 'cuda:' in a YAML launch, for 'warpsim run'");
+      }
     }
     throw;
   }
