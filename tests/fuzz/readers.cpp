@@ -2,11 +2,13 @@
 
 #include <fstream>
 #include <map>
+#include <sstream>
 #include <stdexcept>
 
 #include "binary/disassembly.h"
 #include "binary/elf_file.h"
 #include "binary/fatbin.h"
+#include "binary/names.h"
 #include "core/simulator.h"
 #include "device/load.h"
 #include "sass/module.h"
@@ -16,8 +18,10 @@
 #include "support/files.h"
 #include "trace/accel_sim.h"
 #include "trace/recording.h"
+#include "trace/stored/archive.h"
 #include "trace/yaml_trace.h"
 #include "workload/cuda_launch_npy.h"
+#include "workload/load.h"
 
 namespace warpsim::fuzz {
 namespace {
@@ -34,7 +38,7 @@ sm: {count: 2, max_warps: 8, instruction_cache: {size: 0}, constant_cache: {size
 shared: {size: 16 KiB}
 l1: {size: 20 KiB, latency: 4}
 l2: {size: 8 KiB, slices: 2, latency: 10, latency_spread: 2, far_latency: 4}
-dram: {latency: 30, partitions: 2, banks: 2, refresh_interval: 0}
+dram: {size: 256 KiB, latency: 30, partitions: 2, banks: 2, refresh_interval: 0}
 launch: {overhead: 0, refill_latency: 4}
 )",
                                             "small.yaml");
@@ -44,21 +48,65 @@ launch: {overhead: 0, refill_latency: 4}
 /// For the readers that take only a path.
 std::filesystem::path as_file(std::string_view bytes, const char* name) {
   static const ScratchFolder folder;
+  std::filesystem::remove(folder / name);  // ext4 writes a file to disk when it is truncated and filled again
   std::ofstream(folder / name, std::ios::binary) << bytes;
   return folder / name;
 }
 
-void run_yaml(std::string_view text, const Device& device) {
-  simulate(device, *load_yaml_trace(parse_yaml(text, kOrigin), device), briefly());
-}
+void run_briefly(const std::unique_ptr<Workload>& workload) { simulate(small_device(), *workload, briefly()); }
 
 void read_expression(std::string_view bytes) {
   const std::string expression = decode_text(bytes, {kOrigin});
-  run_yaml(
+  const std::string trace =
       "params: {n: 7}\ngrid: 1\nblock: [5, 8]\narrays: {x: {type: f32, count: 1 << 30}}\n"
       "program:\n- repeat: 3\n  as: i\n  do:\n  - " +
-          yaml_scalar("load x[" + expression + "]"),
-      small_device());
+      yaml_scalar("load x[" + expression + "]");
+  run_briefly(load_yaml_trace(parse_yaml(trace, kOrigin), small_device()));
+}
+
+/// Whatever `run` is given, so also a launch of saxpy.sass or an Accel-Sim command list.
+void read_trace(std::string_view bytes) {
+  [[maybe_unused]] static const std::filesystem::path code =
+      as_file(read_text_file(data_folder("traces") / "cuda" / "saxpy.sass"), "saxpy.sass");
+  run_briefly(load_workload(as_file(bytes, "trace.yaml"), small_device()));
+}
+
+/// A recording, from the decompressed stream of one with a single launch. Its checksums are made anew, as otherwise no
+/// damage would get as far as the steps.
+std::string repacked_recording(std::string_view stream) {
+  // The last three numbers are the launch's checksum, the end mark and its checksum. A number ends in a byte below 128.
+  for (int ends = 0; !stream.empty(); stream.remove_suffix(1)) {
+    if ((stream.back() & 0x80) == 0 && ++ends > 3) break;
+  }
+  std::ostringstream file;
+  file << "\x89warpsim recording\n\1";
+  stored::ArchiveWriter archive;
+  archive.write_to(file);
+  archive.bytes({reinterpret_cast<const std::uint8_t*>(stream.data()), stream.size()});
+  archive.checkpoint(false);
+  archive.number(true);
+  archive.checkpoint(true);
+  return file.str();
+}
+
+void read_recording(std::string_view bytes) {
+  const std::string file = bytes.starts_with('\x89') ? std::string(bytes) : repacked_recording(bytes);
+  run_briefly(open_recording(as_file(file, "recording"), small_device()));
+}
+
+void read_cubin(std::string_view bytes) {
+  sass::DeviceMemory memory;
+  const sass::Module module(binary::read_elf(bytes, kOrigin), memory);
+  for (const binary::KernelInfo& kernel : module.cubin().kernels) {
+    binary::bare_function_name(binary::short_kernel_name(kernel.name));
+    binary::parameter_types(kernel.name);
+  }
+}
+
+void read_fat_binary(std::string_view bytes) {
+  for (const binary::FatbinImage& image : binary::read_fatbin(bytes, kOrigin)) {
+    if (image.kind == binary::FatbinImage::Kind::cubin) read_cubin(image.contents);
+  }
 }
 
 void read_device(std::string_view bytes) {
@@ -94,19 +142,14 @@ using Reader = void (*)(std::string_view);
 const std::map<std::string_view, Reader>& readers() {
   static const std::map<std::string_view, Reader> table = {
       {"expression", read_expression},
-      {"trace", [](std::string_view bytes) { run_yaml(decode_text(bytes, {kOrigin}), small_device()); }},
+      {"trace", read_trace},
       {"device", read_device},
       {"study", [](std::string_view bytes) { read_study(as_file(bytes, "study.yaml")); }},
-      {"recording",
-       [](std::string_view bytes) {
-         simulate(small_device(), *open_recording(as_file(bytes, "recording"), small_device()), briefly());
-       }},
+      {"recording", read_recording},
       {"accel_sim",
-       [](std::string_view bytes) {
-         simulate(small_device(), *open_accel_sim_trace(as_file(bytes, "kernel-1.traceg")), briefly());
-       }},
-      {"cubin", [](std::string_view bytes) { binary::read_elf(bytes, kOrigin); }},
-      {"fatbin", [](std::string_view bytes) { binary::read_fatbin(bytes, kOrigin); }},
+       [](std::string_view bytes) { run_briefly(open_accel_sim_trace(as_file(bytes, "kernel-1.traceg"))); }},
+      {"cubin", read_cubin},
+      {"fatbin", read_fat_binary},
       {"listing", read_listing},
       {"npy", read_array},
       {"measurements", [](std::string_view bytes) { parse_measurements(decode_text(bytes, {kOrigin}), kOrigin); }}};

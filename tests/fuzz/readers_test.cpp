@@ -1,7 +1,7 @@
-// Keeps the fuzzer's harness working, and gives each text reader a quick seeded dose of damage.
+// Keeps the fuzzer's harness and seeds working, and gives the readers a quick seeded dose of damage.
 #include "fuzz/readers.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <map>
 #include <random>
@@ -11,19 +11,24 @@
 namespace warpsim::fuzz {
 namespace {
 
+std::multimap<std::string, std::string> samples_by_reader() {
+  std::multimap<std::string, std::string> samples = {
+      {"device", read_text_file(data_folder("configs") / "textbook.yaml")},
+      {"listing", read_text_file(data_folder("traces") / "cuda" / "saxpy.sass")}};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(WARPSIM_SOURCE_DIR "/tests/fuzz/seeds")) {
+    if (entry.is_regular_file()) samples.emplace(entry.path().parent_path().filename(), read_text_file(entry));
+  }
+  return samples;
+}
+
 TEST(Fuzz, EveryReaderRefusesNoiseWithAMessage) {
   for (const std::string& reader : reader_names()) EXPECT_NE(feed_reader(reader, "]]\x01 noise"), "") << reader;
 }
 
 TEST(Fuzz, RealInputIsAcceptedAndDamagedCopiesAreHandled) {
-  const std::map<std::string, std::string> samples = {
-      {"expression", "select(tid.x < 3, hash(gid, i) % n, lane << 2)"},
-      {"trace", read_text_file(data_folder("traces") / "saxpy.yaml")},
-      {"device", read_text_file(data_folder("configs") / "textbook.yaml")},
-      {"listing", read_text_file(data_folder("traces") / "cuda" / "saxpy.sass")}};
-  std::mt19937 random(1);
-  for (const auto& [reader, sample] : samples) {
-    EXPECT_EQ(feed_reader(reader, sample), "") << reader;
+  for (const auto& [reader, sample] : samples_by_reader()) {
+    EXPECT_EQ(feed_reader(reader, sample), "") << sample;
+    std::mt19937 random(1);
     for (int i = 0; i < 100; ++i) {
       std::string damaged = sample;
       const std::size_t position = random() % sample.size();
