@@ -21,18 +21,6 @@ namespace fs = std::filesystem;
 
 std::string last_system_error() { return std::generic_category().message(errno != 0 ? errno : EIO); }
 
-std::string similar_file(const fs::path& path) {
-  constexpr std::size_t kMostCompared = 2000;
-  std::vector<std::string> names;
-  std::error_code error;
-  fs::directory_iterator entry(path.has_parent_path() ? path.parent_path() : ".", error);
-  for (; !error && entry != fs::directory_iterator() && names.size() < kMostCompared; entry.increment(error)) {
-    names.push_back(entry->path().filename().string());
-  }
-  const auto nearest = nearest_name(path.filename().string(), names);
-  return nearest ? "did you mean " + in_quotes((path.parent_path() / *nearest).string()) + "?" : "";
-}
-
 bool sync_to_disk(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return false;
@@ -66,6 +54,29 @@ std::vector<fs::path> data_roots() {
   roots.emplace_back(WARPSIM_CHECKOUT_DIR);
   roots.emplace_back(WARPSIM_INSTALLED_DATA_DIR);
   return roots;
+}
+
+/// The example that a command from the manual means, when it is run outside the checkout.
+std::optional<fs::path> shipped_file(const fs::path& path) {
+  if (!path.string().starts_with("traces/") && !path.string().starts_with("configs/")) return std::nullopt;
+  std::error_code ignored;
+  for (const fs::path& root : data_roots()) {
+    if (fs::is_regular_file(root / path, ignored)) return root / path;
+  }
+  return std::nullopt;
+}
+
+std::string similar_file(const fs::path& path) {
+  if (const auto shipped = shipped_file(path)) return fmt::format("did you mean '{}'?", shipped->string());
+  constexpr std::size_t kMostCompared = 2000;
+  std::vector<std::string> names;
+  std::error_code error;
+  fs::directory_iterator entry(path.has_parent_path() ? path.parent_path() : ".", error);
+  for (; !error && entry != fs::directory_iterator() && names.size() < kMostCompared; entry.increment(error)) {
+    names.push_back(entry->path().filename().string());
+  }
+  const auto nearest = nearest_name(path.filename().string(), names);
+  return nearest ? "did you mean " + in_quotes((path.parent_path() / *nearest).string()) + "?" : "";
 }
 
 }  // namespace
