@@ -83,16 +83,16 @@ void fill_from_npy(const Components& components, const YamlNode& fill, std::stri
 }
 
 Number constant_fill(const YamlNode& fill, const LaunchHeader& header, NumberType type) {
-  std::optional<Number> value = try_parse_number(fill.text());
-  if (const auto whole = try_parse_integer(fill.text())) value = static_cast<Number>(*whole);
+  const auto fitting = [&](Number value) {
+    if (!fits(value, type)) fill.fail(fmt::format("the array's type cannot hold {}", fill.text()), "change `type`");
+    return value;
+  };
   if (const auto param = header.constants.find(fill.text()); param != header.constants.end()) {
-    value = static_cast<Number>(param->second);
+    return fitting(static_cast<Number>(param->second));
   }
-  if (!value) {
-    fill.fail(fmt::format("unknown fill {}", in_quotes(fill.text())), "use zero, iota, random, a number or FILE.npy");
-  }
-  if (!fits(*value, type)) fill.fail(fmt::format("the array's type cannot hold {}", fill.text()), "change `type`");
-  return *value;
+  if (const auto whole = try_parse_integer(fill.text())) return fitting(static_cast<Number>(*whole));
+  if (const auto real = try_parse_number(fill.text())) return fitting(*real);
+  fill.fail(fmt::format("unknown fill {}", in_quotes(fill.text())), "use zero, iota, random, a number or FILE.npy");
 }
 
 }  // namespace
