@@ -120,9 +120,7 @@ std::string known_key(std::string_view written, const Location& where) {
   if (key.starts_with(kParamPrefix) && key.size() > kParamPrefix.size()) {
     return fmt::format("{}{}", kParamPrefix, written.substr(kParamPrefix.size()));
   }
-  std::vector<std::string> keys = {"contexts", "resident_threads", "block", "grid", "registers", "device"};
-  const std::vector<std::string> device_keys = device_key_paths();
-  keys.insert(keys.end(), device_keys.begin(), device_keys.end());
+  const std::vector<std::string> keys = axis_keys();
   if (std::find(keys.begin(), keys.end(), key) != keys.end()) return key;
   const std::optional<std::string> nearest = nearest_name(key, keys);
   throw InputError(
@@ -169,6 +167,12 @@ SweepAxis parse_axis(std::string_view key, std::string_view values, const Locati
     items.emplace_back(item);
   }
   return make_axis(key, items, where);
+}
+
+std::vector<std::string> axis_keys() {
+  std::vector<std::string> keys = device_key_paths();
+  keys.insert(keys.begin(), {"contexts", "resident_threads", "block", "grid", "registers", "device"});
+  return keys;
 }
 
 std::optional<AxisNumbers> numeric_values(const SweepAxis& axis) {

@@ -19,6 +19,9 @@ struct SweepAxis {
   Location where;
 };
 
+/// What can be varied, besides params.
+std::vector<std::string> axis_keys();
+
 /// Each of `items` is a value or a range: `32:1536:32` (inclusive) or `32:32768:x2`. Ranges may carry units.
 SweepAxis make_axis(std::string_view key, const std::vector<std::string>& items, const Location& where);
 /// `values` are such items with commas between them.

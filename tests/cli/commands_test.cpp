@@ -264,6 +264,9 @@ TEST_F(Program, BashCompletesCommandsOptionsAndDevices) {
   EXPECT_EQ(complete({"occ"}), "occupancy\n");
   EXPECT_EQ(complete({"run", "x.yaml", "--cold"}), "--cold-caches\n");
   EXPECT_EQ(complete({"run", "--device", "rtx"}), "rtx3090 rtx4090\n");
+  EXPECT_EQ(complete({"run", "--device", "=", "h2"}), "h200\n");
+  EXPECT_EQ(complete({"sweep", "--vary", "resident"}), "resident_threads=\n");
+  EXPECT_EQ(complete({"exec", "--", "./app", "--dev"}), "\n");
   EXPECT_EQ(complete({"run", "--set", "dram.bandw"}), "dram.bandwidth=\n");
   EXPECT_EQ(complete({"run", kLoadChain.substr(0, kLoadChain.size() - 2)}), kLoadChain + '\n');
 }
