@@ -20,7 +20,6 @@ struct Section {
   SectionKind kind = SectionKind::global;
   int bank = 0;  ///< Of a constant section.
   std::uint64_t size = 0;
-  std::uint64_t alignment = 1;
   std::vector<std::uint8_t> data;  ///< The first bytes, before relocation. The rest, up to `size`, are zero.
 };
 
@@ -31,7 +30,6 @@ struct Symbol {
   int section = kNoSection;  ///< Index in `Cubin::sections`; none for an external such as `vprintf`.
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
-  bool function = false;
   bool managed = false;  ///< A `__managed__` variable.
 };
 

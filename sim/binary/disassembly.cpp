@@ -9,6 +9,7 @@
 
 #include "binary/object.h"
 #include "support/basics.h"
+#include "support/digits.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -29,13 +30,8 @@ struct Statement {
 };
 
 std::optional<std::uint64_t> whole_number(std::string_view text, int base = 10) {
-  if (text.starts_with("0x")) {
-    text.remove_prefix(2);
-    base = 16;
-  }
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+  return text.starts_with("0x") ? from_digits<std::uint64_t>(text.substr(2), 16)
+                                : from_digits<std::uint64_t>(text, base);
 }
 
 Statement split_statement(std::string_view line) {
@@ -155,7 +151,6 @@ class SectionAssembler {
     const std::string_view value = trim(text.substr(text.find(',') + 1));
     const auto says = [&](std::string_view part) { return value.find(part) != std::string_view::npos; };
     if (directive == ".size") return sizes_.push_back({first_field(value), line_, number});
-    if (says("@function")) object_.symbols[number].function = true;
     if (says("STO_CUDA_MANAGED")) object_.symbols[number].managed = true;
     if (says("STO_CUDA_ENTRY")) object_.kernels.push_back(number);
   }
@@ -170,7 +165,6 @@ class SectionAssembler {
 
   void align(std::uint64_t unit) {
     if (unit == 0) return;
-    section().alignment = std::max(section().alignment, unit);
     grow(round_up(section().size, unit) - section().size);
   }
 

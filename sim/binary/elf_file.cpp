@@ -103,7 +103,6 @@ void read_symbols(const ElfFile& file, const ElfSection& table, Object& object) 
                               .section = defined ? entry.st_shndx : kNoSection,
                               .offset = entry.st_value,
                               .size = entry.st_size,
-                              .function = ELF64_ST_TYPE(entry.st_info) == STT_FUNC,
                               .managed = (entry.st_other & kManagedSymbolFlag) != 0});
   }
 }
@@ -174,7 +173,7 @@ Cubin read_elf(std::string_view bytes, const std::string& origin) {
                           section.name != ".nv.global";
     const std::string_view data = has_data ? file.contents(section) : std::string_view();
     if ((copied += data.size()) > bytes.size()) throw ByteView::damaged(origin, "its sections overlap");
-    object.sections.push_back({section.name, section.header.sh_size, section.header.sh_addralign, std::string(data)});
+    object.sections.push_back({section.name, section.header.sh_size, std::string(data)});
   }
   for (const ElfSection& section : file.sections()) {
     if (section.header.sh_type == SHT_SYMTAB && object.symbols.empty()) read_symbols(file, section, object);

@@ -118,7 +118,6 @@ class Describer {
       fail(fmt::format("section {} has an impossible size", raw.name));
     }
     Section section{.name = raw.name, .kind = *kind, .size = raw.size};
-    section.alignment = std::clamp<std::uint64_t>(raw.alignment, 1, 1 << 16);
     if (constant) section.bank = raw.name[kConstantPrefix.size()] - '0';
     if (constant || *kind == SectionKind::global) section.data.assign(raw.data.begin(), raw.data.end());
     if (constant) {

@@ -16,7 +16,6 @@ constexpr std::uint64_t kMaxModuleBytes = std::uint64_t{1} << 30;
 struct RawSection {
   std::string name;
   std::uint64_t size = 0;
-  std::uint64_t alignment = 1;
   std::string data;  ///< May stop short of `size`; the rest is zero.
 };
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
+#include <array>
 
 #include "binary/object.h"
 #include "support/cache.h"
@@ -18,11 +18,6 @@ namespace fs = std::filesystem;
 /// What else changes nvcc's output.
 constexpr std::array<const char*, 5> kCompilerVariables = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
                                                            "CPATH", "CPLUS_INCLUDE_PATH"};
-
-std::string environment_text(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? value : "";
-}
 
 void replace_everywhere(std::string& text, const std::string& from, const std::string& to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {

@@ -6,9 +6,10 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
 #include <ctime>
 #include <iostream>
+
+#include "support/process.h"
 
 namespace warpsim::cli {
 namespace {
@@ -25,11 +26,6 @@ void handle_interrupt(int number) {
   if (now_ms - first_interrupt_ms < 1000) return;
   std::signal(number, SIG_DFL);
   std::raise(number);
-}
-
-std::string_view environment_text(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 bool is_capable_terminal(int descriptor) { return isatty(descriptor) != 0 && environment_text("TERM") != "dumb"; }

@@ -21,8 +21,8 @@ constexpr const char* kCacheLayout = "v1";
 constexpr std::size_t kDigestLength = 32;
 
 std::optional<std::filesystem::path> folder_from(const char* variable, const char* below) {
-  const char* value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') return std::nullopt;
+  const std::string value = environment_text(variable);
+  if (value.empty()) return std::nullopt;
   return std::filesystem::path(value) / below / kCacheLayout;
 }
 
@@ -82,8 +82,8 @@ void CacheEntry::write(std::string_view value) const {
 
 ScratchFolder::ScratchFolder() {
   // nvcc hands the names of its files to a shell, so an unusual $TMPDIR is passed over.
-  const char* chosen = std::getenv("TMPDIR");
-  const bool plain = chosen != nullptr && *chosen == '/' && std::strpbrk(chosen, " \"$`\\\n,") == nullptr;
+  const std::string chosen = environment_text("TMPDIR");
+  const bool plain = chosen.starts_with('/') && chosen.find_first_of(" \"$`\\\n,") == std::string::npos;
   const std::string parent = plain ? chosen : "/tmp";
   std::string name = parent + "/warpsim-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) {

@@ -107,6 +107,11 @@ void FileDescriptor::reset(int descriptor) {
   descriptor_ = descriptor;
 }
 
+std::string environment_text(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {
     return is_executable_file(name) ? std::optional<std::filesystem::path>(name) : std::nullopt;

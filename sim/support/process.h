@@ -31,6 +31,9 @@ struct ProcessOutput {
   std::string errors;
 };
 
+/// Empty if the variable is not set.
+std::string environment_text(const char* variable);
+
 /// The executable file that `name` means: itself if it has a slash, or else the first match on PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <vector>
 
 #include "support/basics.h"
+#include "support/digits.h"
 #include "support/text.h"
 
 namespace warpsim {
@@ -67,19 +67,12 @@ std::string plain_digits(std::string_view text) {
   return to_lower(digits);
 }
 
-template <class T, class... Base>
-std::optional<T> convert_all(std::string_view digits, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base...);
-  return error == std::errc{} && end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
-}
-
 std::optional<std::int64_t> integer_literal(const std::string& digits) {
   const std::size_t sign = digits.starts_with('-') ? 1 : 0;
   const std::string prefix = digits.substr(sign, 2);
-  if (prefix != "0x" && prefix != "0b") return convert_all<std::int64_t>(digits, 10);
+  if (prefix != "0x" && prefix != "0b") return from_digits<std::int64_t>(digits, 10);
   if (digits.find('-', 1) != std::string::npos) return std::nullopt;
-  return convert_all<std::int64_t>(digits.substr(0, sign) + digits.substr(sign + 2), prefix == "0x" ? 16 : 2);
+  return from_digits<std::int64_t>(digits.substr(0, sign) + digits.substr(sign + 2), prefix == "0x" ? 16 : 2);
 }
 
 [[noreturn]] void refuse_number(std::string_view text, const char* wanted, const Location& where) {
@@ -132,7 +125,7 @@ std::optional<std::int64_t> try_parse_integer(std::string_view text) {
 std::optional<double> try_parse_number(std::string_view text) {
   const std::string digits = plain_digits(text);
   if (const auto literal = integer_literal(digits)) return static_cast<double>(*literal);
-  const auto number = convert_all<double>(digits);
+  const auto number = from_digits<double>(digits);
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 

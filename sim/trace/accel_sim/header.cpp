@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <map>
 
+#include "support/digits.h"
 #include "support/number_text.h"
 #include "support/quantity.h"
 #include "support/text.h"
@@ -56,12 +56,9 @@ class HeaderFields {
   [[nodiscard]] Address address(const std::string& key) const {
     if (!has(key)) return 0;
     const std::string_view digits = std::string_view(text(key)).substr(text(key).starts_with("0x") ? 2 : 0);
-    Address value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
-    if (error != std::errc() || end != digits.data() + digits.size()) {
-      throw InputError(where(key), in_quotes(text(key)) + " is not a hexadecimal address");
-    }
-    return value;
+    const auto value = from_digits<Address>(digits, 16);
+    if (!value) throw InputError(where(key), in_quotes(text(key)) + " is not a hexadecimal address");
+    return *value;
   }
 
  private:
