@@ -71,7 +71,7 @@ Command convert_command() {
                               grouped_digits(kDefaultMaxExportedInstructions)}} +
                  device_options() + workload_options(),
       .examples = {{"convert traces/load-chain.yaml --to accel-sim --output chain", "From a YAML trace"},
-                   {"convert app.rec --to accel-sim --output app", "From a recording made by 'exec --record'"}},
+                   {"convert app.rec --to accel-sim --output app-trace", "From a recording made by 'exec --record'"}},
       .run = convert_workload,
   };
 }
