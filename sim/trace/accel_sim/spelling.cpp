@@ -37,6 +37,7 @@ std::string access_opcode(const Instruction& instruction) {
                        : instruction.operation == Operation::store ? kStores.at(space)
                                                                    : kAtomics.at(space);
   if (opcode.starts_with("ATOMG") && instruction.write_count == 0) opcode = "RED.E.ADD";
+  if (instruction.floating_point) opcode += instruction.width == 8 ? ".F64" : ".F32";
   if (instruction.width != 4) opcode += fmt::format(".{}{}", instruction.width < 4 ? "U" : "", 8 * instruction.width);
   return instruction.bypasses_l1 && instruction.space == Space::global ? opcode + ".STRONG.GPU" : opcode;
 }

@@ -263,7 +263,7 @@ TEST_F(AccelSim, AnExportKeepsDependences) {
 TEST_F(AccelSim, AnExportOfHopperCodeUsesOnlyAmperesOpcodes) {
   std::string text = trace_header() + one_warp_block(
                                           "0000 ffffffff 1 R1 VIADD 1 R1 0 0\n"
-                                          "0010 00000001 0 REDG.E.ADD 2 R2 R1 4 2 0x100 0\n"
+                                          "0010 00000001 0 REDG.E.ADD.F32 2 R2 R1 4 2 0x100 0\n"
                                           "0020 00000001 0 UBLKCP.S.G 0 16 0x400 0 528 0 3 1 0x1000 0\n"
                                           "0030 ffffffff 0 EXIT 0 0 0\n");
   text.replace(text.find("= 80"), 4, "= 90");
@@ -271,7 +271,7 @@ TEST_F(AccelSim, AnExportOfHopperCodeUsesOnlyAmperesOpcodes) {
   EXPECT_THAT(
       read_text_file(folder.path() / "kernel-1.traceg"),
       AllOf(HasSubstr("-binary version = 80\n"), HasSubstr("insts = 5\n0000 ffffffff 1 R1 IMAD 1 R1 0 0\n"
-                                                           "0010 00000001 0 RED.E.ADD 2 R2 R1 4 2 0x100 0\n"
+                                                           "0010 00000001 0 RED.E.ADD.F32 2 R2 R1 4 2 0x100 0\n"
                                                            "0020 ffffffff 0 LDGSTS.E.BYPASS.128 0 16 1 0x1000 16 0\n"
                                                            "0020 00000001 0 LDGSTS.E.BYPASS.128 0 16 2 0x1200 0\n"
                                                            "0030 ffffffff 0 EXIT 0 0 0\n")));
