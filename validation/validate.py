@@ -12,13 +12,13 @@ from harness.manual import PUBLISHED_DEVICES, RESULTS, result_path, update_manua
 from harness.plots import hiding_curve, scatter, svg
 from harness.scoring import Score
 from harness.simulation import Simulator, build_missing, simulate
-from harness.suite import MEASURED, SETS, Measurements
+from harness.suite import APPLICATION_SETS, MEASURED, SETS, Measurements
 from harness.tools import REPOSITORY, HarnessError, run_command, say, write_atomically
 from harness.verdict import Tolerance, complaints, describe, tolerance_of
 
 BUILD = REPOSITORY / "build"
 TRACE_SETS = {"traces": "studies", "published": "published"}  # Each is compared with the measurements of that name.
-DEFAULT_SETS = ("reference", "applications", "traces", "published")
+DEFAULT_SETS = ("reference", *APPLICATION_SETS, "traces", "published")
 
 
 def parse_options() -> argparse.Namespace:

@@ -10,7 +10,7 @@ from harness.timers import TIMING, working_profiler
 from harness.tools import VALIDATION, HarnessError, architecture_of, build, describe_card, run, say, write_atomically
 
 SIGNATURE = "# warpsim microbenchmarks, format 1"
-SOURCES = ("launch", "pipes", "control", "onchip", "latency", "traffic", "fetch")
+SOURCES = ("launch", "pipes", "control", "turns", "onchip", "latency", "traffic", "fetch")
 
 
 def _profiled_rows(work: Path) -> Iterator[str]:

@@ -12,10 +12,14 @@ MEASURED = VALIDATION / "measured"
 SETS = {
     "reference": ("hiding", "units", "apps"),
     "applications": ("irregular", "science", "media", "learning", "sequences"),
+    "applications2": ("analytics", "physics", "signals", "networks", "pipelines"),
+    "applications3": ("records", "fields", "pictures", "models", "stages"),
     "studies": ("studies",),
     "probes": ("probes", "probe_stores", "probe_scatter", "probe_core"),
 }
-WARM_PROGRAMS = frozenset({"sequences"})  # Caches are emptied before every launch of the others.
+APPLICATION_SETS = tuple(name for name in SETS if name.startswith("applications"))
+# Caches are emptied before every launch of the other programs.
+WARM_PROGRAMS = frozenset({"sequences", "pipelines", "stages"})
 SIGNATURE = "# warpsim measurements, format 1"
 
 Row = dict[str, str]

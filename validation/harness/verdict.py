@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from harness.scoring import Launch, Score
+from harness.suite import APPLICATION_SETS
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,9 @@ class Tolerance:
 def tolerance_of(set_name: str, device: str) -> Tolerance:
     if set_name == "reference":
         return Tolerance(6, 25) if device == "h100" else Tolerance(8, 30)
-    return {"applications": Tolerance(10, 35), "published": Tolerance(50, 100)}.get(set_name, Tolerance(15, 40))
+    if set_name in APPLICATION_SETS:
+        return Tolerance(10, 35)
+    return {"published": Tolerance(50, 100)}.get(set_name, Tolerance(15, 40))
 
 
 def _columns(rows: list[list[str]], alignment: str) -> str:
