@@ -54,12 +54,12 @@ dram:
   stripe: 256                           # [TR]
   fetch: 32                             # 64 bits x a burst of 4 [GS]
   banks: 8                              # [GS]
-  row: 1 KiB                            # fitted to the transposes of [TR]
+  row: 4 KiB                            # two GDDR3 chips with pages of 2 KiB; estimate
   row_cycle: 43.75 ns                   # 35 clocks at 800 MHz [GS]
   activate_interval: 10 ns              # 8 clocks at 800 MHz [GS]
-  write_recovery: 5 ns                  # fitted to the transposes of [TR]
+  row_miss_cycles: 20 ns                # tRP and tRCD: 22 clocks [GS] at the GTX 280's 1107 MHz
   write_batch: 32                       # estimate
-  turnaround: 80 ns                     # fitted to the plain copy of [TR]
+  turnaround: 20 ns                     # estimate
 launch:
   overhead: 4 us                        # estimate
   block_interval: 8                     # estimate

@@ -13,14 +13,6 @@ constexpr std::uint64_t kSmsInHostCache = 8;
 /// With fewer SMs to run than this, waking the other threads costs more than it saves.
 constexpr std::size_t kFewestParallelSms = 4;
 
-std::vector<int> sm_ids(const SmSpec& sm) {
-  std::vector<int> ids;
-  for (int id = 0; static_cast<int>(ids.size()) < sm.count; ++id) {
-    if (std::find(sm.missing_ids.begin(), sm.missing_ids.end(), id) == sm.missing_ids.end()) ids.push_back(id);
-  }
-  return ids;
-}
-
 /// More than one for each thread, so that the one which merges stores can leave some of its share to the others.
 int outbox_count(int threads, const AddressMap& map) {
   return threads == 1 ? 1 : std::min(2 * threads, static_cast<int>(map.groups()));
@@ -50,7 +42,7 @@ Chip::Chip(const Device& device, Kernel& kernel, const Occupancy& occupancy, con
       setup_(make_sm_setup(device, kernel.launch(), occupancy, options, partitions.map(),
                            outbox_count(pool.size(), partitions.map()))),
       dispatcher_(device.launch, kernel.launch().grid.count(), device.sm.count, setup_.blocks_per_sm),
-      sm_ids_(sm_ids(device.sm)),
+      sm_ids_(device.sm.ids()),
       sms_(device.sm.count),
       next_events_(device.sm.count, kNever),
       news_(device.sm.count),

@@ -36,10 +36,11 @@ class RegisterPorts {
       // One read serves every slot that names the register.
       const bool repeated = slot > 0 && (range == instruction.slots[slot - 1] || range == instruction.slots[0]);
       const bool keep = (instruction.control.reuse >> slot & 1) != 0;
+      const std::uint64_t per_bank = divide_up<unsigned>(range.count, banks);
       for (unsigned reg = range.first; reg < range.first + std::min<unsigned>(range.count, banks); ++reg) {
         const std::uint32_t key = (warp_slot + 1) << 8 | reg;
         std::uint32_t& cached = cache_[reg % banks][slot];
-        reads_per_bank += std::uint64_t{cached != key && !repeated} << 8 * (reg % banks);
+        reads_per_bank += (cached != key && !repeated ? per_bank : 0) << 8 * (reg % banks);
         cached = keep ? key : 0;
       }
     }

@@ -6,6 +6,9 @@
 namespace warpsim {
 namespace {
 
+/// A taken branch's latency includes this much of its stall count, which is what compilers give nearly every branch.
+constexpr int kUsualBranchStall = 5;
+
 /// Machine instructions are 16 bytes apart, or 8 with a gap for control words before compute capability 7.0.
 bool needs_resolving(const Instruction& from, const Instruction* to) {
   return to == nullptr || from.reconverges || to->pc <= from.pc || to->pc > from.pc + 16;
@@ -80,7 +83,9 @@ inline void Sm::step(Scheduler& scheduler) {
   } else {
     execute_arithmetic(scheduler, warp, instruction);
     if (instruction.pipe == Pipe::branch && (setup_.launch.architecture == 0 || needs_resolving(instruction, next))) {
-      warp.hold = {now_ + setup_.pipes[static_cast<int>(Pipe::branch)].latency, Stall::branch_resolving};
+      const Cycle resolving = setup_.pipes[static_cast<int>(Pipe::branch)].latency * instruction.passes / 2;
+      const Cycle stalled = use_control_bits_ ? std::max(0, instruction.control.stall - kUsualBranchStall) : 0;
+      warp.hold = {now_ + stalled + resolving, Stall::branch_resolving};
     }
   }
   set_next(warp, next);
@@ -98,7 +103,8 @@ inline void Sm::step(Scheduler& scheduler) {
     return;
   }
   if ((instruction.control.write_counter & instruction.control.read_counter) != ControlBits::kNoCounter) {
-    produce(warp, instruction, {result.cycle(), Stall::short_scoreboard},
+    const Cycle further_passes = to_cycle(std::max(0, instruction.passes - 2) * pipe.half_pass);
+    produce(warp, instruction, {result.cycle() + further_passes, Stall::short_scoreboard},
             {start + std::min(pipe.latency, spec_.load_store.source_latency), Stall::short_scoreboard});
   }
   if (pipe.queued) return;

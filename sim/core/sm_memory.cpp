@@ -59,6 +59,7 @@ void Sm::load_constant(Warp& warp, const Instruction& instruction) {
   }
   constant_port_.reserve(to_ticks(now_), turns * duration_ticks(spec_.constant_cache.interval));
   ready = std::max(ready, to_cycle(constant_port_.free_at() - duration_ticks(spec_.constant_cache.interval)));
+  ready = std::max(ready, now_ + (turns - 1) * spec_.load_store.round_latency);
   const Readiness done(ready + std::max(1, spec_.constant_cache.latency), Stall::short_scoreboard);
   produce(warp, instruction, done, done);
 }
@@ -105,7 +106,7 @@ void Sm::access_memory(Warp& warp, const Instruction& instruction) {
 
 void Sm::take_replies() {
   now_ = std::max(now_, std::exchange(replies_at_, kNever));
-  for (const LoadStoreUnit::Report& report : memory_.update()) {
+  for (const LoadStoreUnit::Report& report : memory_.update(now_)) {
     const PendingAccess& pending = pending_[report.ticket];
     Warp& warp = *pending.warp;
     const Readiness awaited = Readiness::awaiting(report.ticket, pending.reason);

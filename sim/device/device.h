@@ -46,13 +46,15 @@ struct PipeSpec {
 struct LoadStoreSpec {
   double lanes = 32;
   int queue = 8;                  ///< Instructions that one scheduler can have waiting.
-  double operand_interval = 0;    ///< Cycles that a scheduler takes to send one address or data register.
+  double operand_interval = 0;    ///< Cycles that a scheduler takes to send or receive one register.
   double transaction_cycles = 0;  ///< Cycles per cache line or transaction of one instruction.
   int pass_latency = 0;  ///< Added by each pass after the first through shared memory or L1, if more than its time.
   int shuffle_latency = 24;
   double shuffle_cycles = 0;  ///< Of the crossbar, per shuffle.
   int source_latency = 0;     ///< From leaving a queue to the release of the source registers.
   int fence_latency = 0;      ///< A device-wide fence, on top of waiting for the warp's earlier accesses.
+  double round_cycles = 0;    ///< Per round of a match or reduction across a warp; a match has one for each value.
+  int round_latency = 0;      ///< Added by each such round, and by each further address of a constant load.
 };
 
 /// A cache that kernels start cold in: instructions, or constants.
@@ -104,6 +106,8 @@ struct SmSpec {
 
   [[nodiscard]] const PipeSpec& pipe(Pipe which) const { return pipes[static_cast<int>(which)]; }
   [[nodiscard]] int id_count() const { return count + static_cast<int>(missing_ids.size()); }
+  /// The %smid of each SM, in order.
+  [[nodiscard]] std::vector<int> ids() const;
 };
 
 struct SharedMemorySpec {
@@ -140,6 +144,9 @@ struct InterconnectSpec {
   double write_bandwidth = kUnlimited;
   double read_bandwidth = kUnlimited;
   int writes_in_flight = 0;  ///< Stores and atomics not yet accepted by L2.
+  int write_buffer = 0;      ///< Lines that can wait for the link, and take in later stores meanwhile.
+  int write_delay = 0;       ///< How long a line waits there for them, even if the link is free.
+  int mask_bytes = 0;        ///< Sent with a write that covers only part of a sector.
 };
 
 struct L2Spec {
@@ -151,7 +158,7 @@ struct L2Spec {
   int latency_spread = 0;               ///< How much nearer or farther a slice can be than that mean.
   double slice_bandwidth = kUnlimited;  ///< Reads.
   double slice_write_bandwidth = kUnlimited;
-  double read_cycles = 0;  ///< The least that a slice spends on a read.
+  double read_cycles = 0;  ///< The least that a slice spends on a read, or on any request's tag.
   double write_cycles = 0;
   int misses_in_flight = 0;  ///< Per slice.
   int halves = 1;            ///< 2: each half of the SMs has its own half, which keeps copies of the other's lines.
@@ -160,8 +167,10 @@ struct L2Spec {
   double dirty_share = 1;              ///< The share of a set that can be dirty before write-back starts.
   double partial_share = 1;            ///< The share that can hold partly written sectors before they are filled.
   double atomic_cycles = 1;            ///< A slice's time per sector.
-  double atomic_repeat_cycles = 0;     ///< Per further lane on one word; 0: the same.
-  double float_atomic_cycles = 0;      ///< Between two floating-point additions to one line.
+  double atomic_repeat_cycles = 0;     ///< Per further lane on one word, and the least per request; 0: the same.
+  double float_atomic_cycles = 0;      ///< Between two floating-point additions to one sector.
+  int merged_reads = 1;                ///< Waiting reads of one line that a slice answers together.
+  int victim_choices = 1;              ///< A new line replaces any of this many oldest ones of its set.
 };
 
 struct DramSpec {
@@ -178,6 +187,7 @@ struct DramSpec {
   double row_cycle = 0;          ///< Between two activations of one bank (tRC).
   double activate_interval = 0;  ///< Between two activations in one partition (tRRD).
   double write_recovery = 0;     ///< Added to that when the row is opened for a write.
+  double row_miss_cycles = 0;    ///< Bus time lost to opening a row, by a controller that cannot hide it.
   double turnaround = 0;         ///< Bus time lost to each batch of writes.
   int write_batch = 32;          ///< Writes that the controller gathers into one batch.
   double reorder_delay = 0;      ///< How long a half-loaded controller holds a read back while it orders its queue.

@@ -76,13 +76,15 @@ void add_pipe_keys(std::vector<DeviceKey>& keys, int pipe) {
 void add_sm_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(sm.load_store.lanes, number(0.01, 65536), "Lanes served per cycle: with 16, a warp takes two cycles");
   KEY(sm.load_store.queue, number(1, 65536), "Instructions that one scheduler can have waiting");
-  KEY(sm.load_store.operand_interval, cycles(), "Cycles that a scheduler takes to send one address or data register");
+  KEY(sm.load_store.operand_interval, cycles(), "Cycles that a scheduler takes to send or receive one register");
   KEY(sm.load_store.transaction_cycles, cycles(), "Cycles per cache line or transaction of one instruction");
   KEY(sm.load_store.pass_latency, cycles(), "Latency added by each further pass through shared memory or L1");
   KEY(sm.load_store.shuffle_latency, cycles(1), "From a shuffle's issue to its consumer's");
   KEY(sm.load_store.shuffle_cycles, cycles(), "Cycles for which a shuffle holds the crossbar");
   KEY(sm.load_store.source_latency, cycles(), "From leaving a queue to the release of the source registers");
   KEY(sm.load_store.fence_latency, cycles(), "A device-wide fence, on top of waiting for earlier accesses");
+  KEY(sm.load_store.round_cycles, cycles(), "Per round of a match or reduction across a warp; a match has one for each value");
+  KEY(sm.load_store.round_latency, cycles(), "Added by each such round, and by each further address of a constant load");
   KEY(sm.instruction_cache.size, bytes(0, 16 * kMebibyte, "none"), "None: every fetch hits");
   KEY(sm.instruction_cache.line, bytes(16, 4096), "Bytes fetched by a miss");
   KEY(sm.instruction_cache.miss_latency, cycles(), "Added by a miss");
@@ -126,6 +128,9 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(interconnect.write_bandwidth, rate(), "From one SM");
   KEY(interconnect.read_bandwidth, rate(), "To one SM");
   KEY(interconnect.writes_in_flight, in_flight(), "One SM's stores and atomics that L2 has not yet accepted");
+  KEY(interconnect.write_buffer, number(0, 1024, "none"), "Lines that can wait for the link, and take in later stores meanwhile");
+  KEY(interconnect.write_delay, cycles(), "How long a line waits in that buffer for more stores, even if the link is free");
+  KEY(interconnect.mask_bytes, bytes(0, 128, "none"), "Sent with a write that covers only part of a sector");
 
   KEY(l2.size, bytes(0, 2048 * kMebibyte, "none"), "For the whole chip");
   KEY(l2.line, bytes(32, 128), "Bytes under one tag, in sectors of 32");
@@ -135,7 +140,7 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l2.latency_spread, cycles(), "How much nearer or farther a slice can be than that mean");
   KEY(l2.slice_bandwidth, rate(), "Reads from one slice");
   KEY(l2.slice_write_bandwidth, rate(), "Writes to one slice");
-  KEY(l2.read_cycles, cycles(), "The least time that a slice spends on a read");
+  KEY(l2.read_cycles, cycles(), "The least time that a slice spends on a read, or on the tag of any request");
   KEY(l2.write_cycles, cycles(), "The least time that a slice spends on a write");
   KEY(l2.misses_in_flight, in_flight(), "Per slice");
   KEY(l2.halves, number(1, 2), "2: each half of the SMs has its own half, which keeps copies of the other's lines");
@@ -144,8 +149,10 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(l2.dirty_share, share(), "The share of a set that can be dirty before write-back starts");
   KEY(l2.partial_share, share(), "The share of a set that can hold partly written sectors before they are filled");
   KEY(l2.atomic_cycles, cycles(0.01), "A slice's time per sector");
-  KEY(l2.atomic_repeat_cycles, cycles(), "Per further lane on one word; 0: the same");
-  KEY(l2.float_atomic_cycles, cycles(), "Between two floating-point additions to one line");
+  KEY(l2.atomic_repeat_cycles, cycles(), "Per further lane on one word, and the least per request; 0: the same");
+  KEY(l2.float_atomic_cycles, cycles(), "Between two floating-point additions to one sector");
+  KEY(l2.merged_reads, number(1, 255), "Waiting reads of one line that a slice answers together");
+  KEY(l2.victim_choices, number(1, 128), "A new line replaces any of this many oldest ones of its set");
 
   const KeyValues pin_rate{Unit::bytes_per_second, 1e6, kUnlimited};
   KEY(dram.latency, cycles(1), "From a load's issue to its consumer's, missing every cache on an idle machine");
@@ -161,6 +168,7 @@ void add_chip_memory_keys(std::vector<DeviceKey>& keys) {
   KEY(dram.row_cycle, cycles(), "Between two activations of one bank (tRC)");
   KEY(dram.activate_interval, cycles(), "Between two activations in one partition (tRRD)");
   KEY(dram.write_recovery, cycles(), "Added to that when the row is opened for a write");
+  KEY(dram.row_miss_cycles, cycles(), "Bus time lost to opening a row, by a controller that cannot hide it");
   KEY(dram.turnaround, cycles(), "Bus time lost to each batch of writes");
   KEY(dram.write_batch, number(1, 4096), "Writes that the controller gathers into one batch");
   KEY(dram.reorder_delay, cycles(), "How long a half-loaded controller holds a read back while it orders its queue");

@@ -53,6 +53,9 @@ constexpr Register kFirstUniformRegister = 264;
 constexpr Register kFirstUniformPredicate = 328;
 constexpr Register kMachineRegisters = 336;
 
+/// Where `__constant__` data lies.
+constexpr int kUserConstantBank = 3;
+
 /// `count` consecutive registers, as a 64-bit or vector operand takes.
 struct RegisterRange {
   Register first = kNoRegister;
@@ -81,6 +84,7 @@ struct Instruction {
   bool awaits_copies = false;   ///< Tests an mbarrier, and so waits for the copies that its block has started.
   bool floating_point = false;  ///< An atomic on floating-point values.
   bool reconverges = false;     ///< A branch-unit instruction that holds the warp as a taken branch does, jump or not.
+  bool has_rounds = false;      ///< A match or reduction across the warp, which takes `Step::amount` rounds.
   ControlBits control;
   /// The general registers in hardware operand slots A, B and C, for bank conflicts and reuse.
   std::array<RegisterRange, 3> slots;

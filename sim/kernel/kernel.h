@@ -60,7 +60,7 @@ struct Step {
   LaneMask shared_lanes = 0;
   LaneMask local_lanes = 0;
   BarrierArrival barrier;    ///< Barriers.
-  std::uint32_t amount = 0;  ///< Bulk copies and sleeps.
+  std::uint32_t amount = 0;  ///< Bulk copies, sleeps, and instructions with rounds.
   /// Memory accesses, for enabled lanes: a global address, an offset in the block's shared memory or the thread's
   /// local memory, or bank << 16 | offset for a constant.
   alignas(32) std::array<Address, kWarpSize> addresses{};

@@ -97,7 +97,7 @@ void refine_memory(const Spelling& spelling, Instruction& instruction) {
       spelling.has("BYPASS", "CG", "CV") || (spelling.has("STRONG") && spelling.has("GPU", "SYS"));
   instruction.floating_point = spelling.has("F32", "F64", "F16x2", "BF16x2", "F32x2", "F32x4");
   if (spelling.has("CAS", "CAST")) instruction.passes = 4;
-  // Of the lanes that try CAST.SPIN on one word, one wins and the rest fail in the same pass.
+  // Of the lanes that try CAST.SPIN on one bank, one wins and the rest fail in the same pass.
   instruction.combines_lanes = spelling.has("POPC", "SPIN");
   if (spelling.mnemonic() == "LDSM" || spelling.mnemonic() == "STSM") {
     instruction.width = 16;
@@ -122,6 +122,8 @@ void refine_arithmetic(const Spelling& spelling, Instruction& instruction) {
   instruction.reconverges = spelling.mnemonic() == "BSYNC" || spelling.mnemonic() == "WARPSYNC";
   if (spelling.mnemonic() == "DMMA") instruction.passes = spelling.has("884") ? 8 : 16;
   if (spelling.mnemonic() == "IMAD" && spelling.has("WIDE", "HI")) instruction.passes = 4;
+  // A branch to the address in a register holds the warp three times as long as a direct one.
+  if (has_word("RET BRX BRXU JMX JMXU", ' ', spelling.mnemonic())) instruction.passes = 6;
 }
 
 }  // namespace
@@ -139,6 +141,7 @@ bool classify_opcode(std::string_view text, Instruction& instruction) {
   if (family->operation == kArithmetic) refine_arithmetic(spelling, instruction);
   if (family->operation == Operation::fence) instruction.block_scope = !spelling.has("GPU", "SYS", "GL");
   instruction.awaits_copies = spelling.has("PHASECHK");
+  instruction.has_rounds = spelling.mnemonic() == "MATCH" || spelling.mnemonic() == "REDUX";
   return true;
 }
 

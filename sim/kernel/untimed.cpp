@@ -49,9 +49,7 @@ class UntimedRun {
  public:
   UntimedRun(Kernel& kernel, const Device& device, int blocks_per_sm)
       : kernel_(kernel), launch_(kernel.launch()), warp_slots_(launch_.warps_per_block()) {
-    for (int id = 0; id < device.sm.id_count(); ++id) {
-      if (std::ranges::find(device.sm.missing_ids, id) == device.sm.missing_ids.end()) sm_ids_.push_back(id);
-    }
+    sm_ids_ = device.sm.ids();
     most_resident_ = std::min<std::uint64_t>(sm_ids_.size() * blocks_per_sm, launch_.grid.count());
     blocks_.resize(std::min(kFirstResidentBlocks, most_resident_));
   }

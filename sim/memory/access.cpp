@@ -73,6 +73,11 @@ AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step,
     case Operation::shuffle:
       plan.bank_ticks = shuffle_ticks_;
       plan.latency = device_.sm.load_store.shuffle_latency;
+      if (instruction.has_rounds) {
+        const Cycle rounds = std::clamp<Cycle>(step.amount, 1, kWarpSize);
+        plan.bank_ticks = std::max(plan.bank_ticks, rounds * duration_ticks(device_.sm.load_store.round_cycles));
+        plan.latency += rounds * device_.sm.load_store.round_latency;
+      }
       return plan;
     case Operation::fence:
       if (!instruction.block_scope) out.push_back({});
@@ -92,8 +97,9 @@ AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step,
   const LaneMask shared = instruction.space == Space::shared ? step.enabled : generic ? step.shared_lanes : 0;
   const LaneMask local = instruction.space == Space::local ? step.enabled : generic ? step.local_lanes : 0;
   const LaneMask global = step.enabled & ~shared & ~local;
-  const int data_operands = plan.kind == RequestKind::read ? 0 : divide_up<int>(instruction.width, kWordBytes);
-  plan.operands = (instruction.space == Space::global || generic ? 2 : 1) + data_operands;
+  const int words = instruction.matrices != 0 ? instruction.matrices : divide_up<int>(instruction.width, kWordBytes);
+  const int data_operands = plan.kind == RequestKind::read ? 0 : words;
+  plan.operands = std::max({2, (instruction.space == Space::global || generic ? 2 : 1) + data_operands, words});
   if (instruction.operation == Operation::load) counters_.thread_loads += std::popcount(step.enabled);
   if (shared != 0) plan_shared(instruction, {step.addresses, shared, instruction.width}, plan);
   if (instruction.space == Space::shared) return plan;
@@ -149,7 +155,9 @@ void AccessPlanner::plan_shared(const Instruction& instruction, const LaneAccess
     passes = is_atomic && !instruction.combines_lanes ? atomic_bank_passes(device_.shared, access)
                                                       : bank_passes(device_.shared, access);
   }
-  if (ideals_.no_bank_conflicts) passes.taken = passes.fewest;
+  // A compare-and-store that combines its lanes lets one in each bank try, and fails the others at once.
+  const bool tries_once = is_atomic && instruction.combines_lanes && instruction.passes > 2;
+  if (ideals_.no_bank_conflicts || tries_once) passes.taken = passes.fewest;
   counters_.shared_conflict_wavefronts += passes.taken - passes.fewest;
   if (is_atomic) {
     counters_.shared_atomic_wavefronts += passes.taken;

@@ -17,7 +17,7 @@ struct AccessPlan {
   bool bypasses_l1 = false;
   bool floating_point = false;
   bool in_order = false;      ///< Finishes after the warp's earlier accesses to global and local memory.
-  int operands = 0;           ///< Registers that the scheduler sends.
+  int operands = 0;           ///< Registers that the scheduler sends, or receives if those are more.
   Tick bank_ticks = 0;        ///< In the banks of shared memory or L1.
   Cycle latency = 0;          ///< From the start of service, if no transaction takes longer.
   Cycle further_latency = 0;  ///< Added by its passes after the first.

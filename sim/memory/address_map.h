@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "device/device.h"
-#include "memory/tag_array.h"
+#include "memory/scatter.h"
 
 namespace warpsim {
 
@@ -27,8 +27,9 @@ class AddressMap {
   [[nodiscard]] std::uint32_t route(Address address) const {
     const std::uint64_t stripe = address >> stripe_bits_;
     if (!hashed_) return static_cast<std::uint32_t>(stripe % routes_);
-    return static_cast<std::uint32_t>(scatter(stripe, slices_) +
-                                      slices_ * scatter(stripe / slices_, routes_per_slice_, 1));
+    const std::uint64_t half = has_hashed_halves() ? (stripe / kRun ^ mix_bits(stripe / (2 * kRun))) & 1 : 0;
+    return static_cast<std::uint32_t>(scatter_evenly(within_half(stripe), slices_per_half_) + half * slices_per_half_ +
+                                      slices_ * scatter(within_slice_stripe(stripe), routes_per_slice_, 1));
   }
   [[nodiscard]] std::uint32_t groups() const { return groups_; }
   [[nodiscard]] std::uint32_t group(std::uint32_t route) const { return route % groups_; }
@@ -42,14 +43,26 @@ class AddressMap {
 
   /// The address with the other slices' stripes squeezed out.
   [[nodiscard]] Address within_slice(Address address) const {
-    return in_stripe((address >> stripe_bits_) / slices_, address);
+    return in_stripe(within_slice_stripe(address >> stripe_bits_), address);
   }
-  /// Likewise. Each aligned run of as many stripes as there are routes takes every route once.
+  /// Likewise. Each round of as many stripes as there are routes takes every route once.
   [[nodiscard]] Address within_partition(Address address, std::uint32_t route) const {
-    return in_stripe((address >> stripe_bits_) / routes_ * (routes_ / partitions_) + route / partitions_, address);
+    const std::uint64_t round = within_slice_stripe(address >> stripe_bits_) / routes_per_slice_;
+    return in_stripe(round * (routes_ / partitions_) + route / partitions_, address);
   }
 
  private:
+  /// This many stripes in a row lie in one half, and the next as many at the same places in the other. An array of a
+  /// few runs therefore has only half as many slices to itself as it has stripes.
+  static constexpr std::uint64_t kRun = 16;
+
+  [[nodiscard]] bool has_hashed_halves() const { return hashed_ && slices_per_half_ != slices_; }
+  [[nodiscard]] std::uint64_t within_half(std::uint64_t stripe) const {
+    return has_hashed_halves() ? stripe / (2 * kRun) * kRun + stripe % kRun : stripe;
+  }
+  [[nodiscard]] std::uint64_t within_slice_stripe(std::uint64_t stripe) const {
+    return within_half(stripe) / (hashed_ ? slices_per_half_ : slices_);
+  }
   [[nodiscard]] Address in_stripe(std::uint64_t stripe, Address address) const {
     return stripe << stripe_bits_ | (address & ((Address{1} << stripe_bits_) - 1));
   }

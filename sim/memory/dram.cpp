@@ -1,6 +1,7 @@
 #include "memory/dram.h"
 
-#include "memory/tag_array.h"
+#include "memory/scatter.h"
+#include "memory/sectors.h"
 
 namespace warpsim {
 
@@ -13,13 +14,15 @@ DramPartition::DramPartition(const Device& device, int index)
                                    (device.dram.bandwidth * device.dram.efficiency))),
       turnaround_(duration_ticks(device.dram.turnaround)),
       write_recovery_(duration_ticks(device.dram.write_recovery)),
+      row_miss_(duration_ticks(device.dram.row_miss_cycles)),
       row_cycle_(duration_ticks(device.dram.row_cycle)),
       activate_interval_(duration_ticks(device.dram.activate_interval)),
       refresh_interval_(duration_ticks(device.dram.refresh_interval)),
       refresh_time_(duration_ticks(device.dram.refresh_time)),
       reorder_delay_(static_cast<float>(duration_ticks(device.dram.reorder_delay))) {
   // Unlimited bandwidth means that nothing in DRAM limits the rate.
-  if (device.dram.bandwidth == kUnlimited) turnaround_ = write_recovery_ = row_cycle_ = activate_interval_ = 0;
+  if (device.dram.bandwidth == kUnlimited)
+    turnaround_ = write_recovery_ = row_miss_ = row_cycle_ = activate_interval_ = 0;
 }
 
 double DramPartition::mean_refresh_delay(const DramSpec& dram) {
@@ -47,7 +50,7 @@ Tick DramPartition::reorder_wait(Tick now, Tick transfer) {
 
 Tick DramPartition::gather_write(Tick now, Tick transfer, bool opens_row) {
   const Tick accepted = std::max(now, bus_.free_at());
-  batch_.transfers += transfer;
+  batch_.transfers += transfer + (opens_row ? row_miss_ : 0);
   if (opens_row) batch_.activations += activate_interval_ + write_recovery_;
   if (++batch_.writes < batch_size_) return accepted;
   const Tick turnaround = batch_.follows_reads ? turnaround_ : 0;
@@ -82,6 +85,7 @@ Cycle DramPartition::access(Address address, int bytes, bool is_write, Cycle arr
     // A row is not opened long before the bus can take its data, which leaves time for more hits on the one before.
     const Tick opens = after_refresh(std::max({now, turn, bank.free, on_bus - row_cycle_}), bank_index);
     bank.free = opens + row_cycle_;
+    if (!is_write) bus_.reserve(now, row_miss_);
     std::shift_right(bank.rows.begin(), bank.rows.end(), 1);
     bank.rows[0] = {row, opens};
     open = bank.rows.data();

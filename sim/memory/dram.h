@@ -62,6 +62,7 @@ class alignas(64) DramPartition {
   Tick sector_ticks_;
   Tick turnaround_;
   Tick write_recovery_;
+  Tick row_miss_;
   Tick row_cycle_;
   Tick activate_interval_;
   Tick refresh_interval_;

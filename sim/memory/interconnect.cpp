@@ -39,35 +39,80 @@ Interconnect::Interconnect(const Device& device, const AddressMap& map, int miss
       outboxes_(outboxes),
       reads_(miss_slots, requests_per_transaction(device)),
       writes_(device.interconnect.writes_in_flight, requests_per_transaction(device)),
+      buffered_(device.interconnect.write_buffer),
       piece_bytes_(device.l2.size > 0 ? device.l2.line : kBlockBytes),
       request_ticks_(duration_ticks(device.interconnect.request_cycles)),
       write_ticks_(duration_ticks(kSectorBytes / device.interconnect.write_bandwidth)),
+      mask_ticks_(duration_ticks(device.interconnect.mask_bytes / device.interconnect.write_bandwidth)),
       read_ticks_(duration_ticks(kSectorBytes / device.interconnect.read_bandwidth)) {}
 
-Cycle Interconnect::send(RequestKind kind, const Transaction& transaction, Cycle now, bool floating_point) {
-  const Address block = transaction.block;
+Cycle Interconnect::send(RequestKind kind, const Transaction& transaction, Cycle now, bool floating_point,
+                         std::uint32_t recent) {
   int repeats = transaction.repeats;
-  const bool carries_data = kind != RequestKind::read && kind != RequestKind::fence;
-  for_each_piece(
-      transaction.sectors, kind == RequestKind::fence ? kBlockBytes : piece_bytes_, [&](int offset, SectorMask piece) {
-        const int count = count_sectors(piece);
-        const Tick upload = std::max(request_ticks_, carries_data ? (count + repeats) * write_ticks_ : 0);
-        Tick leaves = uplink_.reserve(to_ticks(now), upload);
-        if (carries_data) counters_.sm_write_bytes += count * kSectorBytes;
-        if (awaits_reply(kind)) {
-          // Room for the reply is booked now, so that replies need no sorting by the time they come back.
-          leaves = std::max(leaves, downlink_.reserve(to_ticks(now), count * read_ticks_));
-          counters_.sm_read_bytes += count * kSectorBytes;
-        }
-        last_departure_ = std::max(last_departure_, to_cycle(leaves));
-        const auto sequence = static_cast<std::uint32_t>((awaits_reply(kind) ? reads_ : writes_).add(last_departure_));
-        const std::uint32_t route = map_.route(block + offset);
-        Outbox& outbox = outboxes_[outboxes_.size() == 1 ? 0 : map_.group(route) * outboxes_.size() / map_.groups()];
-        outbox.requests.push_back({block + offset, last_departure_, sequence, transaction.words & words_of(piece),
-                                   route, piece, static_cast<std::uint8_t>(std::exchange(repeats, 0)), kind,
-                                   floating_point});
-      });
-  return last_departure_;
+  Cycle departure = now;
+  const int piece_bytes = kind == RequestKind::fence ? kBlockBytes : piece_bytes_;
+  for_each_piece(transaction.sectors, piece_bytes, [&](int offset, SectorMask piece) {
+    const Address address = transaction.block + offset;
+    const Request request{address,
+                          now,
+                          0,
+                          transaction.words & words_of(piece),
+                          map_.route(address),
+                          piece,
+                          static_cast<std::uint8_t>(std::exchange(repeats, 0)),
+                          kind,
+                          floating_point};
+    Outbox& outbox =
+        outboxes_[outboxes_.size() == 1 ? 0 : map_.group(request.route) * outboxes_.size() / map_.groups()];
+    const Cycle merged =
+        kind == RequestKind::write && !buffered_.empty() ? merge_write(request, recent, outbox) : kNever;
+    departure = std::max(departure, merged < kNever ? merged : enqueue(request, outbox));
+  });
+  return departure;
+}
+
+Cycle Interconnect::enqueue(Request request, Outbox& outbox) {
+  const int count = count_sectors(request.sectors);
+  const bool carries_data = request.kind != RequestKind::read && request.kind != RequestKind::fence;
+  const bool is_buffered = request.kind == RequestKind::write && !buffered_.empty();
+  // A buffered write waits for its slot in the buffer, and not in the load-store unit.
+  const Tick ready = to_ticks(is_buffered ? std::max(request.time, writes_.next_slot_free_at()) : request.time);
+  const Tick data =
+      carries_data ? (count + request.repeats) * write_ticks_ + (request.has_mask() ? mask_ticks_ : 0) : 0;
+  Tick leaves = uplink_.reserve(ready, std::max(request_ticks_, data));
+  if (carries_data) counters_.sm_write_bytes += count * kSectorBytes;
+  if (awaits_reply(request.kind)) {
+    // Room for the reply is booked now, so that replies need no sorting by the time they come back.
+    leaves = std::max(leaves, downlink_.reserve(ready, count * read_ticks_));
+    counters_.sm_read_bytes += count * kSectorBytes;
+  }
+  request.time = last_departure_ = std::max(last_departure_, to_cycle(leaves));
+  request.sequence = static_cast<std::uint32_t>((awaits_reply(request.kind) ? reads_ : writes_).add(request.time));
+  outbox.requests.push_back(request);
+  if (is_buffered) {
+    buffered_[oldest_buffered_] = request.time;
+    if (++oldest_buffered_ == buffered_.size()) oldest_buffered_ = 0;
+  } else {
+    unbuffered_.reserve(ready, std::max(request_ticks_, data));
+  }
+  return request.time;
+}
+
+Cycle Interconnect::merge_write(const Request& write, std::uint32_t recent, Outbox& outbox) {
+  for (auto waiting = outbox.requests.rbegin(); waiting != outbox.requests.rend(); ++waiting) {
+    const bool has_left = waiting->time <= write.time;
+    if (has_left && recent == 0) break;
+    if (waiting->kind != RequestKind::write) continue;
+    if (has_left && static_cast<std::uint32_t>(writes_.sent()) - waiting->sequence > recent) break;
+    if (waiting->address != write.address) continue;
+    const int added = count_sectors(write.sectors & ~waiting->sectors);
+    uplink_.reserve(to_ticks(write.time), added * write_ticks_);
+    counters_.sm_write_bytes += added * kSectorBytes;
+    waiting->sectors |= write.sectors;
+    waiting->words |= write.words;
+    return std::max(waiting->time, write.time);
+  }
+  return kNever;
 }
 
 void Interconnect::collect() {

@@ -26,12 +26,11 @@ class ReplyQueue {
   /// When the next burst has its slots: kNever if that depends on a reply that the memory side has yet to work out.
   [[nodiscard]] Cycle slot_free_at() const {
     Cycle free_at = 0;
-    if (slots_ == 0) return free_at;
-    for (Sequence holder = std::max<Sequence>(sent_ - slots_, 0); holder < sent_ - slots_ + burst_; ++holder) {
-      free_at = std::max(free_at, holder < answered_ ? times_[holder & mask_] : kNever);
-    }
+    for (Sequence i = 0; i < burst_; ++i) free_at = std::max(free_at, slot_free_at(sent_ + i));
     return free_at;
   }
+  /// The same for one request alone.
+  [[nodiscard]] Cycle next_slot_free_at() const { return slot_free_at(sent_); }
   Sequence add(Cycle departure);
   /// Records a reply and returns the request's departure. Replies of one window may come in any order.
   Cycle answer(std::uint32_t sequence, Cycle time) {
@@ -59,6 +58,12 @@ class ReplyQueue {
   [[nodiscard]] int slots() const { return static_cast<int>(slots_); }
 
  private:
+  [[nodiscard]] Cycle slot_free_at(Sequence request) const {
+    const Sequence holder = request - slots_;
+    if (slots_ == 0 || holder < 0) return 0;
+    return holder < answered_ ? times_[holder & mask_] : kNever;
+  }
+
   std::vector<Cycle> times_;  ///< A ring. An entry holds the departure until the reply replaces it.
   Sequence mask_;
   Sequence slots_;
@@ -81,11 +86,16 @@ class Interconnect {
 
   /// The earliest that a request of this kind can be sent; kNever if that is not known yet.
   [[nodiscard]] Cycle accepts_at(RequestKind kind) const {
-    const Cycle has_room = to_cycle(std::max(uplink_.free_at(), downlink_.free_at())) - kBufferCycles;
+    if (kind == RequestKind::write && !buffered_.empty()) {
+      return writes_.slot_free_at() < kNever ? buffered_[oldest_buffered_] : kNever;
+    }
+    // Writes that wait in their buffer do not keep other requests out of the queue.
+    const Cycle has_room = to_cycle(std::max(unbuffered_.free_at(), downlink_.free_at())) - kBufferCycles;
     return std::max(has_room, (awaits_reply(kind) ? reads_ : writes_).slot_free_at());
   }
-  /// Returns when it leaves.
-  Cycle send(RequestKind kind, const Transaction& transaction, Cycle now, bool floating_point = false);
+  /// Returns when it leaves. A write joins one of its line that has yet to leave, or that is among the last `recent`.
+  Cycle send(RequestKind kind, const Transaction& transaction, Cycle now, bool floating_point = false,
+             std::uint32_t recent = 0);
   /// Takes in what the memory side has answered.
   void collect();
 
@@ -108,17 +118,26 @@ class Interconnect {
   /// How far the load-store unit can run ahead of the link.
   static constexpr Cycle kBufferCycles = 32;
 
+  /// Returns when it leaves.
+  Cycle enqueue(Request request, Outbox& outbox);
+  /// Returns when the write that it has joined leaves, or kNever if there is none.
+  Cycle merge_write(const Request& write, std::uint32_t recent, Outbox& outbox);
+
   const AddressMap& map_;
   MemoryCounters& counters_;
   std::vector<Outbox> outboxes_;
   ReplyQueue reads_;
   ReplyQueue writes_;
+  std::vector<Cycle> buffered_;  ///< A ring of the last writes' departures, each of which frees a line of the buffer.
+  std::size_t oldest_buffered_ = 0;
   Port uplink_;
+  Port unbuffered_;  ///< The uplink as it would be without those writes.
   Port downlink_;
   Cycle last_departure_ = 0;
   int piece_bytes_;
   Tick request_ticks_;
   Tick write_ticks_;
+  Tick mask_ticks_;
   Tick read_ticks_;
 };
 

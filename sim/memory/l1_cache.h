@@ -4,6 +4,7 @@
 #include "memory/coalescer.h"
 #include "memory/counters.h"
 #include "memory/interconnect.h"
+#include "memory/scatter.h"
 #include "memory/tag_array.h"
 
 namespace warpsim {

@@ -41,12 +41,18 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   access.scheduler = scheduler;
   access.issued = now;
   access.served = kNever;
-  access.done = access.service = 0;
+  access.done = access.filled = access.service = 0;
   access.first_read = -1;
   access.needs = access.writes_before = 0;
 
+  access.continues_run = access.plan.kind == RequestKind::write && continues_run(access);
+
   SchedulerQueue& queue = queues_[scheduler];
-  access.operands_sent = to_cycle(queue.operands.reserve(to_ticks(now), access.plan.operands * operand_ticks_));
+  // One scheduler cannot use every pass of the banks.
+  const Tick in_banks =
+      operand_ticks_ > 0 && !instruction.has_rounds ? access.plan.bank_ticks * device_.sm.load_store.pass_latency : 0;
+  const Tick sending = std::max(access.plan.operands * operand_ticks_, in_banks);
+  access.operands_sent = to_cycle(queue.operands.reserve(to_ticks(now), sending));
   if (!queue.served.empty()) {
     access.queue_place = queue.next;
     queue.served[queue.next] = kNever;
@@ -57,8 +63,23 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   return {.ticket = ticket};
 }
 
+/// A real unit takes its schedulers' queues in turn, so however long they are, a warp's next store comes only a few
+/// instructions after its last. Serving in order of issue can put far more between them, which must not count.
+bool LoadStoreUnit::continues_run(const Access& access) {
+  const InterconnectSpec& link = device_.interconnect;
+  Cycle& started = warps_[access.warp_slot].run_started;
+  const bool continues = started >= 0 && access.transactions_left * device_.sm.schedulers <= link.write_buffer &&
+                         access.issued < std::max(started, room_at(access.scheduler)) + link.write_delay;
+  if (!continues) started = access.issued;
+  return continues;
+}
+
 bool LoadStoreUnit::serve(Access& access) {
-  if (access.first_read < 0) access.first_read = link_.reads().sent();
+  if (access.first_read < 0) {
+    access.first_read = link_.reads().sent();
+    if (access.plan.kind == RequestKind::write && !access.continues_run)
+      warps_[access.warp_slot].first_of_run = link_.writes().sent();
+  }
   for (; access.transactions_left > 0; --access.transactions_left, ++next_transaction_) {
     if (!serve_transaction(access, transactions_[next_transaction_])) return false;
   }
@@ -126,7 +147,9 @@ bool LoadStoreUnit::serve_transaction(Access& access, const Transaction& transac
     });
   }
   if (goes_out) {
-    const Cycle departure = link_.send(kind, transaction, now, access.plan.floating_point);
+    const Sequence run = access.continues_run ? link_.writes().sent() - warps_[access.warp_slot].first_of_run : 0;
+    const Cycle departure =
+        link_.send(kind, transaction, now, access.plan.floating_point, static_cast<std::uint32_t>(run));
     access.done = std::max(access.done, departure + (l1_.exists() ? device_.l1.latency : 1));
   }
   return true;
@@ -135,7 +158,7 @@ bool LoadStoreUnit::serve_transaction(Access& access, const Transaction& transac
 void LoadStoreUnit::join(Access& access, Sequence request) {
   if (request == L1Cache::kNoRequest) return;
   if (request < link_.reads().answered()) {
-    access.done = std::max(access.done, link_.reads().reply_time(request));
+    access.filled = std::max(access.filled, link_.reads().reply_time(request));
   } else {
     access.joined.push_back(request);
     access.needs = std::max(access.needs, request + 1);
@@ -147,19 +170,21 @@ bool LoadStoreUnit::can_finish(const Access& access) const {
 }
 
 Cycle LoadStoreUnit::finish(Access& access) {
-  Cycle done = access.done;
   const ReplyQueue& reads = link_.reads();
   for (Sequence request = access.first_read; request < access.end_read; ++request) {
-    done = std::max(done, reads.reply_time(request));
+    access.filled = std::max(access.filled, reads.reply_time(request));
   }
-  for (const Sequence request : access.joined) done = std::max(done, reads.reply_time(request));
+  for (const Sequence request : access.joined) access.filled = std::max(access.filled, reads.reply_time(request));
   access.joined.clear();
+  // A load makes its passes through the banks once its data is there, and after those of the warp's earlier loads.
+  const Cycle passes = access.plan.further_latency;
+  Cycle done = std::max(access.done, access.filled + passes);
   if (access.plan.kind == RequestKind::fence && access.end_read > access.first_read) {
     done = std::max(done, link_.writes().latest_reply()) + device_.sm.load_store.fence_latency;
   }
   if (!access.plan.in_order) return done;
   Cycle& last_done = warps_[access.warp_slot].last_done;
-  return last_done = std::max(last_done, done);
+  return last_done = std::max(last_done + passes, done);
 }
 
 LoadStoreUnit::Report LoadStoreUnit::settle(Ticket ticket) {
@@ -174,8 +199,9 @@ LoadStoreUnit::Report LoadStoreUnit::settle(Ticket ticket) {
   return {access.served, finish(access), ticket};
 }
 
-const std::vector<LoadStoreUnit::Report>& LoadStoreUnit::update() {
+const std::vector<LoadStoreUnit::Report>& LoadStoreUnit::update(Cycle now) {
   reports_.clear();
+  if (!stalled_.empty()) pipeline_.reserve(to_ticks(now), 0);
   link_.collect();
   std::erase_if(open_, [&](Ticket ticket) {
     if (!can_finish(accesses_[ticket])) return false;

@@ -37,7 +37,7 @@ class LoadStoreUnit {
 
   Report submit(const Instruction& instruction, const Step& step, int warp_slot, int scheduler, Cycle now);
   /// Takes in the partitions' replies. Each report holds only what is news; a ticket ends with its `done`.
-  const std::vector<Report>& update();
+  const std::vector<Report>& update(Cycle now);
 
   /// When the scheduler's queue has room for one more; kNever if a later `update` will tell.
   [[nodiscard]] Cycle room_at(int scheduler) const {
@@ -68,10 +68,12 @@ class LoadStoreUnit {
     int scheduler = 0;
     int queue_place = 0;
     int transactions_left = 0;
+    bool continues_run = false;  ///< Of stores, whose lines stay in the write buffer until the run is over.
     Cycle issued = 0;
     Cycle operands_sent = 0;
     Cycle served = kNever;
     Cycle done = 0;           ///< As far as is known.
+    Cycle filled = 0;         ///< When the last of its misses is back, as far as is known.
     Tick service = 0;         ///< Time in the pipeline so far.
     Sequence first_read = 0;  ///< Its own requests are [first_read, end_read).
     Sequence end_read = 0;
@@ -89,8 +91,11 @@ class LoadStoreUnit {
   struct WarpOrder {
     Cycle last_done = 0;
     Sequence needs = 0;
+    Cycle run_started = -1;     ///< The issue of the first store in its latest run of them.
+    Sequence first_of_run = 0;  ///< That store's first write.
   };
 
+  [[nodiscard]] bool continues_run(const Access& access);
   /// False if it has to stop for a slot whose release is not known yet.
   bool serve(Access& access);
   bool serve_transaction(Access& access, const Transaction& transaction);

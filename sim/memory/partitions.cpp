@@ -13,6 +13,12 @@ Cycle dram_share_of_latency(const Device& device) {
   return std::max<Cycle>(l2.size > 0 ? 0 : 1, std::llround(device.dram.latency - elsewhere));
 }
 
+/// Consecutive blocks go to the SMs of one cluster, which share a half of L2. A chip has about eight clusters.
+int cluster_bits(int sms) {
+  constexpr int kClusters = 8;
+  return std::bit_width(static_cast<unsigned>(std::max(1, sms / kClusters))) - 1;
+}
+
 int share_of_ways(double share, int ways) { return std::max(1, static_cast<int>(std::lround(share * ways))); }
 
 bool is_partial(const CacheLine& line) { return (line.dirty & ~line.valid) != 0; }
@@ -29,21 +35,28 @@ MemoryPartitions::MemoryPartitions(const Device& device)
       spec_(device_.l2),
       map_(device),
       miss_latency_(dram_share_of_latency(device)),
+      least_write_ticks_(duration_ticks(spec_.write_cycles)),
+      tag_ticks_(duration_ticks(spec_.read_cycles)),
+      input_ticks_(duration_ticks(kSectorBytes / spec_.slice_write_bandwidth)),
+      mask_input_ticks_(input_ticks_ * device.interconnect.mask_bytes / kSectorBytes),
       link_ticks_(duration_ticks(kSectorBytes * spec_.slices / (spec_.halves * spec_.link_bandwidth))),
+      mask_link_ticks_(link_ticks_ * device.interconnect.mask_bytes / kSectorBytes),
       atomic_ticks_(duration_ticks(spec_.atomic_cycles)),
       repeat_ticks_(spec_.atomic_repeat_cycles > 0 ? duration_ticks(spec_.atomic_repeat_cycles) : atomic_ticks_),
+      float_ticks_(duration_ticks(spec_.float_atomic_cycles)),
+      fetch_bytes_(std::min(device.dram.fetch, spec_.line)),
+      cluster_bits_(cluster_bits(device.sm.count)),
       dirty_ways_(share_of_ways(spec_.dirty_share, spec_.ways)),
       partial_ways_(share_of_ways(spec_.partial_share, spec_.ways)) {
   for (int sectors = 1; sectors <= 4; ++sectors) {
     read_ticks_[sectors] = duration_ticks(std::max(spec_.read_cycles, sectors * kSectorBytes / spec_.slice_bandwidth));
-    write_ticks_[sectors] =
-        duration_ticks(std::max(spec_.write_cycles, sectors * kSectorBytes / spec_.slice_write_bandwidth));
   }
   // With no L2 there is still one slice, with no sets, for each partition's atomic unit.
   const int slices = spec_.size > 0 ? spec_.slices : device.dram.partitions;
   const auto sets = static_cast<int>(spec_.size / slices / spec_.line / spec_.ways);
   slices_.reserve(slices);
-  for (int i = 0; i < slices; ++i) slices_.push_back({TagArray(spec_.size > 0 ? std::max(sets, 1) : 0, spec_.ways)});
+  for (int i = 0; i < slices; ++i)
+    slices_.push_back({TagArray(spec_.size > 0 ? std::max(sets, 1) : 0, spec_.ways, spec_.victim_choices)});
   begin_kernel(0);
 }
 
@@ -54,7 +67,8 @@ Cycle MemoryPartitions::shortest_latency() const {
 void MemoryPartitions::begin_kernel(Cycle previous_kernel_cycles) {
   epoch_ += previous_kernel_cycles;
   for (Slice& slice : slices_) {
-    slice.data = slice.atomics = slice.float_adder = slice.link = {};
+    slice.data = slice.input = slice.atomics = slice.link = {};
+    slice.waiting_reads = {};
     slice.miss_slots.assign(spec_.misses_in_flight, 0);
   }
   dram_.clear();
@@ -70,16 +84,13 @@ void MemoryPartitions::host_write(Address start, std::uint64_t bytes) {
   const Address end = start + bytes;
   const Address first = end - std::min<std::uint64_t>(bytes, spec_.size);  // the rest would be pushed out again
   for (Address address = first - first % spec_.line; address < end; address += spec_.line) {
-    const std::uint32_t route = map_.route(address);
-    const int set = set_of(address, map_.home_slice(route));
-    for (int half = 0; half < spec_.halves; ++half) {
-      TagArray& tags = slices_[map_.near_slice(route, half)].tags;
-      if (map_.near_slice(route, half) == map_.home_slice(route)) {
-        tags.find_or_replace(set, address, [](const CacheLine&) {}) = {address, 0, 0, kAllSectors, 0, 0};
-      } else if (const int way = tags.find(set, address); way != TagArray::kAbsent) {
-        tags.line(set, way).valid = 0;
-      }
-    }
+    const std::uint32_t home = map_.home_slice(map_.route(address));
+    const int set = set_of(address, home);
+    Slice& slice = slices_[home];
+    CacheLine& line = slice.tags.find_or_replace(
+        set, address, [&](CacheLine& victim) { invalidate_copy(slice, set, victim, kAllSectors); });
+    invalidate_copy(slice, set, line, kAllSectors);
+    line = {address, 0, 0, kAllSectors, 0, 0, false};
   }
 }
 
@@ -141,22 +152,48 @@ Cycle MemoryPartitions::serve(const Request& request, int sm, int set, MemoryCou
 
 Cycle MemoryPartitions::read(Visit& visit) {
   const SectorMask wanted = visit.request.sectors;
-  visit.pass(visit.near.data, read_ticks_[count_sectors(wanted)]);
+  send_data(visit);
   CacheLine& line = line_for(visit, visit.near);
   if (!visit.is_far()) return load_home(visit, line, wanted);
 
-  const SectorMask missing = wanted & ~line.valid;
+  const SectorMask missing = widen(wanted & ~line.valid, fetch_bytes_) & ~line.valid;
   visit.counters.l2_sectors += count_sectors(wanted);
   visit.counters.l2_hit_sectors += count_sectors(wanted & line.valid);
   Cycle ready = arrival_of(line, wanted);
   if (missing != 0) {
     visit.pass(visit.home.link, count_sectors(missing) * link_ticks_);
-    visit.pass(visit.home.data, read_ticks_[count_sectors(missing)]);
-    const Cycle copied = load_home(visit, line_for(visit, visit.home), missing) + spec_.far_latency;
+    visit.pass(visit.home.data, tag_ticks_);
+    CacheLine& original = line_for(visit, visit.home);
+    original.copied = true;
+    const Cycle copied = load_home(visit, original, missing) + spec_.far_latency;
     expect(line, missing, copied, visit.request.time);
     ready = std::max(ready, copied);
   }
   return std::max(ready, visit.start);
+}
+
+void MemoryPartitions::send_data(Visit& visit) {
+  const Request& request = visit.request;
+  WaitingRead& waiting = visit.near.waiting_reads[request.address / kBlockBytes % visit.near.waiting_reads.size()];
+  if (waiting.address == request.address && waiting.start > request.time && (request.sectors & ~waiting.sectors) == 0 &&
+      waiting.readers < spec_.merged_reads) {
+    ++waiting.readers;
+    visit.start = waiting.start;
+    return;
+  }
+  visit.pass(visit.near.data, read_ticks_[count_sectors(request.sectors)]);
+  waiting = {request.address, visit.start, request.sectors, 1};
+}
+
+void MemoryPartitions::carry_home(Visit& visit, Tick least_ticks) const {
+  const int sectors = count_sectors(visit.request.sectors);
+  const int masks = visit.request.has_mask() ? 1 : 0;
+  visit.pass(visit.near.input, std::max(least_ticks, sectors * input_ticks_ + masks * mask_input_ticks_));
+  visit.pass(visit.near.data, tag_ticks_);
+  if (!visit.is_far()) return;
+  // Data going to the home slice travels in the direction that the near slice's own lines do.
+  visit.pass(visit.near.link, sectors * link_ticks_ + masks * mask_link_ticks_);
+  visit.pass(visit.home.data, tag_ticks_);
 }
 
 Cycle MemoryPartitions::write(Visit& visit) {
@@ -164,11 +201,15 @@ Cycle MemoryPartitions::write(Visit& visit) {
   const int sectors = count_sectors(request.sectors);
   visit.counters.l2_sectors += sectors;
   visit.counters.l2_hit_sectors += sectors;  // a write allocates without a fetch
-  visit.pass(visit.home.data, write_ticks_[sectors]);
-  // Data going to the home slice travels in the direction that the near slice's own lines do.
-  if (visit.is_far()) visit.pass(visit.near.link, sectors * link_ticks_);
-  if (!visit.is_far()) invalidate_copy(visit);  // a store from the copy's own half updates it on the way
+  carry_home(visit, least_write_ticks_);
   CacheLine& line = line_for(visit, visit.home);
+  if (!visit.is_far()) {
+    invalidate_copy(visit.home, visit.set, line, request.sectors);
+  } else if (const SectorMask whole = whole_sectors(request.words); whole != 0) {
+    // A store updates the copy in its own half on the way, and whole sectors make one.
+    line_for(visit, visit.near).valid |= whole;
+    line.copied = true;
+  }
   const bool was_clean = line.dirty == 0;
   const bool was_partial = is_partial(line);
   record_store(line, request);
@@ -180,15 +221,19 @@ Cycle MemoryPartitions::write(Visit& visit) {
 Cycle MemoryPartitions::update(Visit& visit) {
   const Request& request = visit.request;
   const int sectors = count_sectors(request.sectors);
-  visit.pass(visit.home.atomics, sectors * atomic_ticks_ + request.repeats * repeat_ticks_);
-  visit.start += to_cycle(request.repeats * repeat_ticks_);
-  visit.pass(visit.home.data, write_ticks_[sectors]);
-  if (request.floating_point && std::exchange(visit.home.last_added_to, request.address) == request.address) {
-    visit.pass(visit.home.float_adder, (1 + request.repeats / sectors) * duration_ticks(spec_.float_atomic_cycles));
+  Tick duration = std::max(repeat_ticks_, sectors * atomic_ticks_) + request.repeats * repeat_ticks_;
+  if (request.floating_point) {
+    // An addition waits for the one before it to the same sector.
+    const Address previous = std::exchange(visit.home.last_added_to, request.address | request.sectors);
+    const bool follows = (previous ^ request.address) <= kAllSectors && (previous & request.sectors) != 0;
+    duration = std::max(duration, ((follows ? 1 : 0) + request.repeats / sectors) * float_ticks_);
   }
-  if (visit.is_far()) visit.pass(visit.near.link, sectors * link_ticks_);
-  invalidate_copy(visit);
+  visit.pass(visit.home.atomics, duration);
+  visit.start += to_cycle(request.repeats * repeat_ticks_);
+  carry_home(visit, 0);
+  if (visit.is_far() && request.kind == RequestKind::atomic) visit.pass(visit.home.link, sectors * link_ticks_);
   CacheLine& line = line_for(visit, visit.home);
+  invalidate_copy(visit.home, visit.set, line, request.sectors);
   const Cycle ready = load_home(visit, line, request.sectors);
   const bool was_clean = line.dirty == 0;
   line.dirty |= request.sectors;
@@ -196,17 +241,19 @@ Cycle MemoryPartitions::update(Visit& visit) {
   return ready + (visit.is_far() && request.kind == RequestKind::atomic ? spec_.far_latency : 0);
 }
 
-void MemoryPartitions::invalidate_copy(const Visit& visit) {
-  if (spec_.halves == 1) return;
-  const std::size_t home = &visit.home - slices_.data();
-  TagArray& copies = slices_[(home + slices_.size() / 2) % slices_.size()].tags;
-  const int way = copies.find(visit.set, visit.request.address);
-  if (way != TagArray::kAbsent) copies.line(visit.set, way).valid &= ~visit.request.sectors;
+void MemoryPartitions::invalidate_copy(const Slice& home, int set, const CacheLine& line, SectorMask sectors) {
+  if (!line.copied) return;
+  TagArray& copies = slices_[(&home - slices_.data() + slices_.size() / 2) % slices_.size()].tags;
+  const int way = copies.find(set, line.address);
+  if (way != TagArray::kAbsent) copies.line(set, way).valid &= ~sectors;
 }
 
 CacheLine& MemoryPartitions::line_for(Visit& visit, Slice& slice) {
-  return slice.tags.find_or_replace(visit.set, visit.request.address,
-                                    [&](CacheLine& victim) { write_back(visit, slice, victim); });
+  return slice.tags.find_or_replace(visit.set, visit.request.address, [&](CacheLine& victim) {
+    write_back(visit, slice, victim);
+    // Only the home line knows of a copy, so the copy cannot outlive it.
+    invalidate_copy(slice, visit.set, victim, kAllSectors);
+  });
 }
 
 Cycle MemoryPartitions::load_home(Visit& visit, CacheLine& line, SectorMask sectors) {
@@ -214,7 +261,7 @@ Cycle MemoryPartitions::load_home(Visit& visit, CacheLine& line, SectorMask sect
   visit.counters.l2_hit_sectors += count_sectors(sectors & line.valid);
   Cycle ready = std::max(visit.start, arrival_of(line, sectors));
   if (const SectorMask missing = sectors & ~line.valid; missing != 0) {
-    const SectorMask fetched = widen(missing, std::min(device_.dram.fetch, spec_.line)) & ~line.valid;
+    const SectorMask fetched = widen(missing, fetch_bytes_) & ~line.valid;
     ready = std::max({ready, visit.start + miss_latency_, fill(visit, visit.home, line, fetched)});
   }
   return ready;
@@ -292,9 +339,9 @@ Cycle MemoryPartitions::idle_at() const {
 MemoryPartitions::Load MemoryPartitions::load(Cycle end) const {
   Load load;
   for (const Slice& slice : slices_) {
-    load.slices.add(slice.data.busy_cycles(end));
+    load.slices.add(std::max(slice.data.busy_cycles(end), slice.input.busy_cycles(end)));
     load.links.add(slice.link.busy_cycles(end));
-    load.atomics.add(std::max(slice.atomics.busy_cycles(end), slice.float_adder.busy_cycles(end)));
+    load.atomics.add(slice.atomics.busy_cycles(end));
   }
   for (const DramPartition& partition : dram_) load.dram.add(partition.busy_cycles(end));
   return load;

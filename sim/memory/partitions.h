@@ -8,6 +8,7 @@
 #include "memory/counters.h"
 #include "memory/dram.h"
 #include "memory/request.h"
+#include "memory/tag_array.h"
 
 namespace warpsim {
 
@@ -48,15 +49,24 @@ class MemoryPartitions {
   [[nodiscard]] Load load(Cycle end) const;
 
  private:
+  /// A read that has yet to be served, and that others of the same sectors can join.
+  struct WaitingRead {
+    Address address = 0;
+    Cycle start : 48 = 0;
+    SectorMask sectors = 0;
+    std::uint8_t readers = 0;
+  };
+
   struct alignas(64) Slice {
     TagArray tags;
-    Port data;
+    Port data;   ///< Looks every request up, and sends what is read.
+    Port input;  ///< Takes in what its own half's SMs write.
     Port atomics;
-    Port float_adder;  ///< Held by additions that follow one another to `last_added_to`.
-    Address last_added_to = 0;
+    Address last_added_to = 0;      ///< The sectors of the last floating-point addition, in the low bits of their line.
     Port link;                      ///< Carries this slice's lines to and from the other half.
     std::vector<Cycle> miss_slots;  ///< When each is free again; they are used in turn.
     std::size_t next_miss_slot = 0;
+    std::array<WaitingRead, 8> waiting_reads;  ///< By line, hashed.
   };
 
   /// One request on its way through.
@@ -73,13 +83,16 @@ class MemoryPartitions {
   };
 
   [[nodiscard]] int set_of(Address address, std::uint32_t home_slice) const;
-  [[nodiscard]] int half_of(int sm) const { return sm % spec_.halves; }
+  [[nodiscard]] int half_of(int sm) const { return sm >> cluster_bits_ & (spec_.halves - 1); }
   [[nodiscard]] Cycle distance(int sm, std::uint32_t slice) const;
 
   Cycle read(Visit& visit);
+  void send_data(Visit& visit);
+  /// Takes a write or an atomic through the near slice and, if that is not its home, over the link.
+  void carry_home(Visit& visit, Tick least_ticks) const;
   Cycle write(Visit& visit);
   Cycle update(Visit& visit);
-  void invalidate_copy(const Visit& visit);
+  void invalidate_copy(const Slice& home, int set, const CacheLine& line, SectorMask sectors);
   CacheLine& line_for(Visit& visit, Slice& slice);
   /// When the home slice has `sectors`, fetching those that it lacks.
   Cycle load_home(Visit& visit, CacheLine& line, SectorMask sectors);
@@ -98,10 +111,17 @@ class MemoryPartitions {
   Cycle epoch_ = 0;     ///< Cycles of earlier kernels. Lines outlive a kernel, so their fill times include it.
   Cycle miss_latency_;  ///< What DRAM adds to a hit in the home slice; with no L2, the whole latency.
   std::array<Tick, 5> read_ticks_{};  ///< By number of sectors.
-  std::array<Tick, 5> write_ticks_{};
-  Tick link_ticks_;
+  Tick least_write_ticks_;
+  Tick tag_ticks_;
+  Tick input_ticks_;  ///< Per sector.
+  Tick mask_input_ticks_;
+  Tick link_ticks_;  ///< Per sector.
+  Tick mask_link_ticks_;
   Tick atomic_ticks_;
   Tick repeat_ticks_;
+  Tick float_ticks_;
+  int fetch_bytes_;  ///< The least that a miss brings, from DRAM or from the other half.
+  int cluster_bits_;
   int dirty_ways_;
   int partial_ways_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "memory/sectors.h"
@@ -28,6 +29,13 @@ struct Request {
   std::uint8_t repeats = 0;
   RequestKind kind = RequestKind::read;
   bool floating_point = false;
+
+  /// Whole sectors need no byte mask, and a lone atomic operand fits in the request itself.
+  [[nodiscard]] bool has_mask() const {
+    constexpr int kWidestOperand = 2;
+    if (kind == RequestKind::write) return words != words_of(sectors);
+    return (kind == RequestKind::atomic || kind == RequestKind::reduction) && std::popcount(words) > kWidestOperand;
+  }
 };
 
 }  // namespace warpsim

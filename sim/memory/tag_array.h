@@ -19,9 +19,10 @@ struct CacheLine {
   SectorMask valid;   ///< Present, or on their way.
   SectorMask pending;
   SectorMask dirty;
+  bool copied;  ///< The other half of L2 may hold a copy.
 };
 
-/// The tags of a set-associative cache with least-recently-used replacement.
+/// The tags of a set-associative cache that replaces its least recently used line, or one of the few such.
 ///
 /// Each way has a byte of its tag's hash and a byte for its age, packed eight to a word. A look-up therefore reads
 /// one host cache line, and compares or ages eight ways at a time.
@@ -30,9 +31,10 @@ class TagArray {
   static constexpr int kMaxWays = 128;
   static constexpr int kAbsent = -1;
 
-  TagArray(int sets, int ways)
+  TagArray(int sets, int ways, int victim_choices = 1)
       : sets_(sets),
         ways_(ways),
+        victim_choices_(std::min(victim_choices, ways)),
         words_(divide_up(ways, 8)),
         summaries_(std::size_t(sets) * 2 * words_),
         lines_(std::make_unique_for_overwrite<CacheLine[]>(std::size_t(sets) * ways)) {
@@ -54,7 +56,7 @@ class TagArray {
   /// The line that `find_or_replace` will most likely use.
   void prefetch_line(int set, Address address) {
     const int match = first_way_with(hashes(set), hash_of(address));
-    const CacheLine& likely = line(set, match != kAbsent ? match : oldest_way(set));
+    const CacheLine& likely = line(set, match != kAbsent ? match : victim_way(set, address));
     prefetch_address(&likely.address);
     prefetch_address(&likely.dirty);  // it may straddle two host lines
   }
@@ -84,13 +86,13 @@ class TagArray {
     return line(set, way);
   }
 
-  /// Gives the oldest way to `address`, with no sector valid. `evict(line)` first sees what it held, if anything.
+  /// Gives an old way to `address`, with no sector valid. `evict(line)` first sees what it held, if anything.
   template <class Evict>
   CacheLine& replace(int set, Address address, Evict evict) {
-    const int way = oldest_way(set);
+    const int way = victim_way(set, address);
     if (occupied(set, way)) evict(line(set, way));
     set_byte(hashes(set), way, hash_of(address));
-    return touch(set, way) = CacheLine{address, 0, 0, 0, 0, 0};
+    return touch(set, way) = CacheLine{address, 0, 0, 0, 0, 0, false};
   }
 
   /// The line of `address`, as the most recently used.
@@ -121,22 +123,20 @@ class TagArray {
     }
     return kAbsent;
   }
-  int oldest_way(int set) { return first_way_with(ages(set), ways_ - 1); }
+  int victim_way(int set, Address address) {
+    const int oldest = first_way_with(ages(set), ways_ - 1);
+    if (victim_choices_ == 1 || !occupied(set, oldest)) return oldest;
+    return first_way_with(ages(set), ways_ - 1 - ((mix_bits(address) >> 32) * victim_choices_ >> 32));
+  }
   std::uint64_t* hashes(int set) { return &summaries_[std::size_t(set) * 2 * words_]; }
   std::uint64_t* ages(int set) { return hashes(set) + words_; }
 
   int sets_;
   int ways_;
+  int victim_choices_;
   int words_;
   std::vector<std::uint64_t> summaries_;
   std::unique_ptr<CacheLine[]> lines_;
 };
-
-/// Spreads any run of consecutive indices evenly over `buckets`, and any stride as if at random.
-inline std::uint64_t scatter(std::uint64_t index, std::uint64_t buckets, std::uint64_t salt = 0) {
-  const std::uint64_t rotation = (mix_bits(index / buckets + (salt << 48)) >> 32) * buckets >> 32;
-  const std::uint64_t bucket = index % buckets + rotation;
-  return bucket >= buckets ? bucket - buckets : bucket;
-}
 
 }  // namespace warpsim

@@ -9,7 +9,6 @@
 namespace warpsim::sass {
 
 constexpr int kConstantBanks = 32;
-constexpr int kUserConstantBank = 3;
 constexpr std::uint32_t kConstantBankBytes = 1U << 16;
 
 /// The high words of generic addresses in shared and local memory. The low word is the offset.

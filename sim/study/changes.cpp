@@ -104,7 +104,8 @@ Description twice_dram_bandwidth(Trial& trial, const Evidence& run) {
   if (!run.uses(Resource::dram_bandwidth)) return std::nullopt;
   DramSpec& dram = trial.device.dram;
   dram.bandwidth *= 2;
-  for (double* cycles : {&dram.row_cycle, &dram.activate_interval, &dram.turnaround}) *cycles /= 2;
+  for (double* cycles : {&dram.row_cycle, &dram.activate_interval, &dram.row_miss_cycles, &dram.turnaround})
+    *cycles /= 2;
   return "twice the DRAM bandwidth";
 }
 
@@ -115,7 +116,8 @@ Description twice_l2_bandwidth(Trial& trial, const Evidence& run) {
                        &device.interconnect.read_bandwidth, &device.interconnect.write_bandwidth}) {
     *rate *= 2;
   }
-  device.interconnect.request_cycles /= 2;
+  for (double* cycles : {&device.interconnect.request_cycles, &device.l2.read_cycles, &device.l2.write_cycles})
+    *cycles /= 2;
   return device.l2.size > 0 ? "twice the L2 bandwidth" : "twice the interconnect's bandwidth";
 }
 

@@ -81,6 +81,8 @@ constexpr auto kScalarFields = std::to_array<Field>({
     {"dram_gb_per_s", derived<dram_gb_per_s>},
     {"dram_row_hit_pct", counter_percentage<&MemoryCounters::dram_row_hits, &MemoryCounters::dram_accesses>},
     {"miss_latency_cycles", derived<mean_miss_latency>},
+    {"l2_read_bytes", memory_counter<&MemoryCounters::l2_read_bytes>},
+    {"l2_write_bytes", memory_counter<&MemoryCounters::l2_write_bytes>},
     {"bottleneck", bottleneck_field},
 });
 

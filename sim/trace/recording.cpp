@@ -22,7 +22,8 @@ using stored::ArchiveReader;
 using stored::StoredLaunch;
 
 constexpr std::string_view kRecordingMagic = "\x89warpsim recording\n";
-constexpr char kRecordingVersion = 1;
+/// Version 2 adds the rounds of a match, under a flag that no instruction of version 1 has.
+constexpr char kRecordingVersion = 2;
 constexpr std::uint64_t kMaxRecordedListItems = 1 << 20;
 
 /// Tells whether a replay's device is the recorded one, overrides included.
@@ -105,7 +106,7 @@ void transfer(Archive& archive, Instruction& instruction) {
   archive.number(instruction.matrices, 4);
   transfer_flags(archive, {&instruction.bypasses_l1, &instruction.combines_lanes, &instruction.block_scope,
                            &instruction.writes_global, &instruction.awaits_copies, &instruction.floating_point,
-                           &instruction.reconverges});
+                           &instruction.reconverges, &instruction.has_rounds});
   transfer(archive, instruction.control);
   transfer(archive, instruction.slots);
   archive.number(instruction.constant_operand);
@@ -301,10 +302,10 @@ std::unique_ptr<Workload> open_recording(const std::filesystem::path& path, cons
   std::ifstream in(path, std::ios::binary);
   if (!skip_recording_magic(in)) throw InputError({path.string()}, "is not a recording", "make one with --record");
   const int version = in.get();
-  if (in && version != kRecordingVersion) {
+  if (in && (version < 1 || version > kRecordingVersion)) {
     throw InputError(
         {path.string()},
-        fmt::format("is a version {} recording, and this warpsim reads version {:d}", version, kRecordingVersion),
+        fmt::format("is a version {} recording, and this warpsim reads up to version {:d}", version, kRecordingVersion),
         "use the warpsim that wrote it, or record it again");
   }
   return std::make_unique<RecordedWorkload>(std::move(in), path.string(), device, overrides);

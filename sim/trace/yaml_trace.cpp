@@ -19,7 +19,6 @@ constexpr Address kFirstTraceAddress = Address{1} << 32;
 constexpr Address kGlobalArrayAlignment = 256;
 constexpr std::int64_t kMaxTraceLocalBytes = 512 << 10;
 constexpr std::int64_t kMaxTraceConstantBytes = 64 << 10;
-constexpr Address kUserConstantBank = 3 << 16;
 
 class TraceKernel final : public Kernel {
  public:
@@ -79,7 +78,7 @@ std::vector<PlacedArray> place_arrays(LaunchHeader& header, const std::map<std::
                                    is_local ? "each thread's local" : "the constant", used[array.space], most),
                        "make " + in_quotes(array.name) + " smaller, or global");
     }
-    const Address base = array.space == Space::constant ? kUserConstantBank : 0;
+    const Address base = array.space == Space::constant ? kUserConstantBank << 16 : 0;
     placed.push_back({array, array.space == Space::global ? global_starts.at(array.name) : base + offset});
   }
   header.launch.local_bytes = used[Space::local];

@@ -129,6 +129,21 @@ TEST(Hierarchy, WarpsThatEvictEachOthersConstantsStillFinish) {
   EXPECT_GT(stalled(result, Stall::imc_miss), 0);
 }
 
+TEST(Hierarchy, AMatchTakesARoundForEachValue) {
+  const Device device = textbook_with("sm.load_store: {shuffle_latency: 24, round_cycles: 2, round_latency: 11}");
+  ScriptLine match("MATCH.ANY");
+  match.amount = 8;
+  EXPECT_NEAR(cycles_per_iteration(device, {1, 1024, 50, {match}}), 32 * 8 * 2, 1);
+  EXPECT_EQ(cycles_per_iteration(device, {1, 32, 10, {match.writes(1).reads(1)}}), 24 + 8 * 11);
+}
+
+TEST(Hierarchy, OneWarpGetsEveryOtherPassOfTheBanks) {
+  // Measured on an H100: a 32-way conflict takes 32 cycles of the SM, and 64 of a lone warp.
+  const ScriptLine conflict = ScriptLine("LDS").at([](ScriptedAccess access) { return access.thread % 32 * 128; });
+  EXPECT_NEAR(cycles_per_iteration(load_device("h100"), {1, 32, 100, {conflict}}), 64, 1);
+  EXPECT_NEAR(cycles_per_iteration(load_device("h100"), {1, 512, 100, {conflict}}) / 16, 32, 1);
+}
+
 TEST(Hierarchy, AConstantLoadServesOneAddressAtATime) {
   const Device device = textbook_with("sm.constant_cache: {latency: 20, interval: 2}");
   const auto latency = [&](int addresses) {

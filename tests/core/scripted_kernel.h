@@ -20,6 +20,7 @@ struct ScriptLine {
   Instruction instruction;
   std::function<Address(ScriptedAccess)> address;
   BarrierArrival barrier;
+  std::uint32_t amount = 0;
 
   explicit ScriptLine(const char* opcode) {
     if (!classify_opcode(opcode, instruction)) throw Unsupported(opcode);
@@ -70,6 +71,7 @@ class ScriptedKernel final : public Kernel {
       const ScriptLine& line = kernel.lines[position];
       step.active = step.enabled = kAllLanes;
       step.barrier = line.barrier;
+      step.amount = line.amount;
       if (kernel.adjust_barrier) kernel.adjust_barrier(warp, step.barrier);
       for (int lane = 0; line.address && lane < kWarpSize; ++lane) {
         step.addresses[lane] = line.address({first_thread + lane, iteration});

@@ -33,13 +33,19 @@ TEST(TagArray, EvictsLikeAListInOrderOfUse) {
   }
 }
 
-TEST(Scatter, GivesEachBucketOneOfEveryAlignedRun) {
-  for (const std::uint64_t buckets : {1, 7, 80}) {
-    std::set<std::uint64_t> used;
-    for (std::uint64_t index = 5 * buckets; index < 6 * buckets; ++index) used.insert(scatter(index, buckets));
-    EXPECT_EQ(used.size(), buckets);
-    EXPECT_EQ(*used.rbegin(), buckets - 1);
+TEST(TagArray, FillsEmptyWaysAndThenReplacesAnyOfTheOldestFew) {
+  TagArray tags(1, 16, 6);
+  std::list<Address> by_use;
+  std::set<std::ptrdiff_t> ages;
+  for (Address address = 0; address < 500 * 128; address += 128) {
+    tags.find_or_replace(0, address, [&](const CacheLine& line) {
+      ASSERT_EQ(by_use.size(), 16);
+      ages.insert(std::distance(by_use.begin(), std::find(by_use.begin(), by_use.end(), line.address)));
+      by_use.remove(line.address);
+    });
+    by_use.push_front(address);
   }
+  EXPECT_EQ(ages, (std::set<std::ptrdiff_t>{10, 11, 12, 13, 14, 15}));
 }
 
 }  // namespace

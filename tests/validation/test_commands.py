@@ -41,11 +41,20 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
+    def characterise(self, card: str, *options: str) -> Path:
+        raw, device = MEASURED / card / "micro.txt", self.folder / "card.yaml"
+        command = [sys.executable, VALIDATION / "characterise.py", device, "--from", raw, *options]
+        self.assertEqual(call(*command).returncode, 0)
+        return device
+
     def test_the_h100_preset_is_what_its_microbenchmarks_give(self) -> None:
-        raw, device = MEASURED / "h100" / "micro.txt", self.folder / "card.yaml"
-        self.assertEqual(call(sys.executable, VALIDATION / "characterise.py", device, "--from", raw).returncode, 0)
-        derived, preset = resolved(device), resolved("h100")
-        for key, _, _ in figures(Results(raw)):
+        derived = self.characterise("h100", "--extends", "families/hopper.yaml")
+        self.assertEqual(derived.read_text(), (REPOSITORY / "configs" / "h100.yaml").read_text())
+
+    def test_the_h200_preset_has_its_own_cards_memory_system(self) -> None:
+        derived, preset = resolved(self.characterise("h200")), resolved("h200")
+        keys = [key for key, _, _ in figures(Results(MEASURED / "h200" / "micro.txt"))]
+        for key in filter(re.compile("l2|dram|launch").match, keys):
             with self.subTest(key):
                 self.assertAlmostEqual(derived[key], preset[key], delta=0.1 * preset[key])
 

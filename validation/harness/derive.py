@@ -67,6 +67,7 @@ def _core(results: Results) -> Iterator[Figure]:
         yield f"sm.pipes.{pipe}.latency", round(results.number("pipe", "latency", op=operation)), "pipe"
     yield "sm.load_store.shuffle_latency", round(results.number("pipe", "latency", op="SHFL")), "pipe"
     yield "sm.load_store.shuffle_cycles", round(results.number("pipe", "interval", op="SHFL")) / SCHEDULERS, "pipe"
+    yield "sm.load_store.round_cycles", round(results.number("pipe", "interval", op="MATCH")) / SCHEDULERS, "pipe"
     alone, crowded = (results.number("control", warps, step="barrier") for warps in ("w1", "w32"))
     yield "sm.barrier_latency", round(alone), "control"
     yield "sm.barrier_interval", (crowded - alone) / 31, "control"
@@ -125,20 +126,31 @@ def _l2(results: Results) -> Iterator[Figure]:
     yield "interconnect.request_cycles", round(1 / scattered("link", "load_l2"), 1), "link"
     yield "interconnect.read_bandwidth", results.best("link", "bytes_per_cycle", access="load_l2"), "link"
     yield "interconnect.write_bandwidth", results.best("link", "bytes_per_cycle", access="store"), "link"
-    # Scattered atomics keep every slice busy, and those on one sector only one.
-    slices = 4 * math.ceil(scattered("atomic", "add") * one_place("add", 8, 4) / 4)
-    yield "l2.slices", slices, "atomic"
-    yield "l2.atomic_cycles", slices / scattered("atomic", "add"), "atomic"
+    stores = results.number("link", "groups_per_cycle", access="store", width=4, group=4)
+    yield "interconnect.mask_bytes", max(0, 32 * round(1 / stores - 4)), "link: a word in each of four sectors"
+
+    # A slice updates a sector in each of its own cycles, and scattered loads take one cycle of every slice.
+    slice_cycle = one_place("add", 8, 4)
+    slices = 8 * round(scattered("l2", "load_l2") * slice_cycle / 8)
+    halves = 2 if _has_halves(results) else 1
+    yield "l2.slices", slices, "l2, atomic"
+    yield "l2.halves", halves, "latency"
+    yield "l2.atomic_cycles", slice_cycle, "atomic"
     yield "l2.atomic_repeat_cycles", one_place("add", 32, 0) / 32, "atomic"
     yield "l2.float_atomic_cycles", one_place("add_float", 32, 0) / 32, "atomic"
-    yield "l2.slice_bandwidth", results.best("l2", "bytes_per_cycle", access="load_l2") / slices, "l2"
-    yield "l2.slice_write_bandwidth", results.best("l2", "bytes_per_cycle", access="store") / slices, "l2"
+    reads, writes = (results.best("l2", "bytes_per_cycle", access=access) for access in ("load_l2", "store"))
+    yield "l2.slice_bandwidth", reads / slices, "l2"
+    if halves == 2:
+        # Half of all writes cross the link, half of those in each direction, and the link is what limits them.
+        yield "l2.link_bandwidth", writes / 4, "l2"
+    yield "l2.slice_write_bandwidth", max(writes / slices, 32 / slice_cycle if halves == 2 else 0), "l2, atomic"
     yield "l2.read_cycles", slices / scattered("l2", "load_l2"), "l2"
-    yield "l2.write_cycles", slices / scattered("l2", "store"), "l2"
+    yield "l2.write_cycles", slices / results.best("l2", "groups_per_cycle", access="store"), "l2"
+    hot = results.number("hot_lines", "bytes_per_cycle", access="load_l2", footprint=128)
+    yield "l2.merged_reads", max(1, round(hot / halves / (reads / slices))), "hot_lines"
     yield "l2.latency", round(_latency(results, "l2_hit", "near")), "latency"
     low, high = (_latency(results, "l2_hit", "near", key) for key in ("p5", "p95"))
     yield "l2.latency_spread", round((high - low) / 1.8), "latency"
-    yield "l2.halves", 2 if _has_halves(results) else 1, "latency"
     near, far = (_latency(results, "untouched", home, "median") for home in ("near", "far"))
     yield "l2.far_latency", round(far - near), "latency"
 
@@ -176,6 +188,15 @@ def figures(results: Results) -> list[Figure]:
     return [figure for part in (_limits, _core, _fetch, _on_chip, _l2, _dram, _launch) for figure in part(results)]
 
 
+def _value_text(key: str, value: float | str) -> str:
+    if isinstance(value, float):
+        return f"{float(f'{value:.3g}'):g}" + (" B/cycle" if key.endswith("bandwidth") else "")
+    if key == "size" and isinstance(value, int):
+        units = (f"{value // size} {name}" for name, size in (("MiB", MIB), ("KiB", KIB)) if value % size == 0)
+        return next(units, str(value))
+    return str(value)
+
+
 def _yaml_lines(entries: list[Figure], indent: str = "") -> Iterator[str]:
     sections: dict[str, list[Figure]] = {}
     for key, value, source in entries:
@@ -183,18 +204,18 @@ def _yaml_lines(entries: list[Figure], indent: str = "") -> Iterator[str]:
         if rest:
             sections.setdefault(section, []).append((rest, value, source))
         else:
-            text = f"{float(f'{value:.3g}'):g}" if isinstance(value, float) else str(value)
-            yield f"{f'{indent}{key}: {text}':<39} # {source}"
+            yield f"{f'{indent}{key}: {_value_text(key, value)}':<39} # {source}"
     for section, members in sections.items():
         yield f"{indent}{section}:"
         yield from _yaml_lines(members, indent + "  ")
 
 
-def device_yaml(results: Results) -> str:
+def device_yaml(results: Results, base: str | None = None) -> str:
     capability = round(results.number("card", "compute_capability"))
+    nearest = BASES[max((least for least in BASES if least <= capability), default=min(BASES))]
     head = [
         "# Written by validation/characterise.py. Beside each figure is the name of the raw rows that it comes from.",
-        f"extends: {BASES[max((least for least in BASES if least <= capability), default=min(BASES))]}",
+        f"extends: {json.dumps(base or nearest)}",
         f"description: {json.dumps(results.texts('card', 'name')[0].replace('_', ' '))}",
         "evidence: Measured on hardware",
         f"compute_capability: {capability // 10}.{capability % 10}",

@@ -13,8 +13,6 @@
 namespace warpsim::runtime {
 namespace {
 
-constexpr int kUserConstantBank = 3;
-
 /// The error that a real device gives for the fault so described.
 Error error_for_fault(const std::string& message) {
   const auto says = [&](std::string_view words) { return message.find(words) != std::string::npos; };

@@ -49,7 +49,8 @@ void vote(Warp& warp, const Op& op) {
 void match(Warp& warp, const Op& op) {
   const Input<u64> values(warp, op.sources.data());
   Row peers{};
-  for (LaneMask rest = warp.enabled; rest != 0;) {
+  warp.step->amount = 0;
+  for (LaneMask rest = warp.enabled; rest != 0; ++warp.step->amount) {
     const u64 value = values[first_lane(rest)];
     const LaneMask same = rest & lanes_where([&](int lane) { return values[lane] == value; });
     for_each_lane(same, [&](int lane) { peers[lane] = same; });
@@ -76,6 +77,7 @@ void reduce(Warp& warp, const Op& op) {
   const auto form = op.form<ReduceForm>();
   u32 result = values[first_lane(warp.enabled)];
   for_each_lane(warp.enabled & (warp.enabled - 1), [&](int lane) { result = form.combine(result, values[lane]); });
+  warp.step->amount = 1;
   write_broadcast(warp, op, result);
 }
 

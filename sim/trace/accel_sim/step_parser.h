@@ -26,6 +26,8 @@ class StepParser {
       read_access(cursor, traced.instruction, step);
     } else if (traced.instruction.space == Space::constant) {
       step.addresses.fill(0);
+    } else if (traced.instruction.has_rounds) {
+      step.amount = 1;  // the trace does not hold the values that a match compares
     }
     return *seen->entry;
   }

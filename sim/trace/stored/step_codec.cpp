@@ -11,7 +11,8 @@ namespace {
 constexpr std::uint64_t kMaxBulkBytes = std::uint64_t{1} << 24;
 
 bool has_amount(const Instruction& instruction) {
-  return instruction.operation == Operation::sleep || instruction.operation == Operation::bulk_copy;
+  return instruction.operation == Operation::sleep || instruction.operation == Operation::bulk_copy ||
+         instruction.has_rounds;
 }
 
 LaneMask addressed_lanes(const Instruction& instruction, const Step& step) {

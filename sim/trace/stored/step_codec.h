@@ -85,7 +85,7 @@ class StepCodec {
 
   static bool has_details(const Instruction& instruction) {
     return instruction.space != Space::none || instruction.operation == Operation::barrier ||
-           instruction.operation == Operation::sleep;
+           instruction.operation == Operation::sleep || instruction.has_rounds;
   }
 
   std::uint8_t encode_details(std::uint8_t*& out, const Instruction& instruction, const Step& step);

@@ -1,0 +1,41 @@
+# What validation/characterise.py does not derive for an H100: policies, and figures that are read off whole curves.
+# A name beside a figure is the microbenchmark that shows it, in micro.txt or probes.csv of validation/measured/h100.
+# Sources in brackets are listed in docs/devices.md.
+extends: ampere.yaml
+sm:
+  scheduler: greedy_then_round_robin    # turns: warps that yield advance evenly, and one that does not starves the rest
+  active_warps: 8                       # load_add64.w48 and .w64: their achieved occupancy
+  special_latency: 24                   # control
+  pipes:                                # pipe
+    multiply: {runs_on: multiply}
+    sfu: {queue: 1}
+    convert: {queue: 1}
+    fp16: {lanes: 128, latency: 4}
+    branch: {lanes: 64, latency: 12}    # control
+  load_store:
+    lanes: 32                           # l1, shared
+    queue: 15                           # shared32.*: the split of its stalls between queue and scoreboard
+    transaction_cycles: 0               # l1: the tag banks set the rate
+    source_latency: 10                  # [H25]
+    round_latency: 11                   # match_distinct, constant_scattered
+  instruction_cache:                    # code, profiled_code
+    {line: 128, miss_latency: 55, prefetch: 2, preloaded: 64 KiB, cold_latency: 260}
+  constant_cache:                       # constant, profiled_stamps
+    {line: 64, latency: 28, preloaded: 64 KiB, cold_latency: 710}
+shared:
+  carveouts: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]  # [OCC]
+interconnect:
+  write_buffer: 20                      # words, updated_words, split_store: the sectors that reach L2
+  write_delay: 48                       # split_store: stores 16 cycles apart merge, and those 80 apart do not
+l2:
+  dirty_share: 0.44                     # write_lines
+  partial_share: 0.125                  # write_half_sectors
+  victim_choices: 6                     # sweep_own, sweep_turning: fitted to their DRAM reads
+dram:
+  stripe: 512                           # atomic: 4 KiB spread over eight slices
+  banks: 16                             # loaded: fitted to its scattered reads
+  row: 256                              # dram_stride: a stride of 256 bytes is as slow as random addresses
+  write_recovery: 2                     # dram
+  turnaround: 400                       # dram: a copy is 9% slower than reads or writes alone
+  write_batch: 160                      # loaded: fitted to its copies
+  reorder_delay: 48                     # loaded: fitted to its streaming reads
