@@ -1,7 +1,9 @@
 #include "sass/operand.h"
 
 #include <algorithm>
-#include <charconv>
+#include <utility>
+
+#include "support/digits.h"
 
 namespace warpsim::sass {
 namespace {
@@ -68,6 +70,7 @@ bool take_brackets(std::string_view& text, Operand& address) {
     std::string_view term = take_until(sum, '+');
     Operand part;
     if (const auto offset = parse_hex(term)) {
+      if (!std::in_range<std::int32_t>(*offset) && !std::in_range<std::uint32_t>(*offset)) return false;
       address.value = *offset;
     } else if (!parse_register_name(take_until(term, '.'), part) || part.is_predicate()) {
       return false;
@@ -164,10 +167,7 @@ std::string_view strip_blanks(std::string_view text) {
 }
 
 std::optional<std::uint64_t> parse_digits(std::string_view text, int base) {
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  return from_digits<std::uint64_t>(text, base);
 }
 
 std::optional<int> parse_numbered(std::string_view text, std::string_view prefix, int count) {

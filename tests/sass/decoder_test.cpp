@@ -88,6 +88,8 @@ TEST(Decoder, RefusesWhatItDoesNotKnowByName) {
   EXPECT_THAT(refusal_of("FADD R0, R1"), HasSubstr("FADD with 2 operands"));
   EXPECT_THAT(refusal_of("S2R R0, SR_PM0"), HasSubstr("'SR_PM0'"));
   EXPECT_THAT(refusal_of("LDC R0, c[0x0][0x1f0]"), HasSubstr("the constant c[0x0][0x1f0]"));
+  EXPECT_THAT(refusal_of("LDC.64 R4, c[0x0][0x7fffffffffffffff]"), HasSubstr("the operand 'c[0x0][0x7fff"));
+  EXPECT_THAT(refusal_of("LDS R0, [R1+0x100000000]"), HasSubstr("the operand '[R1+0x100000000]'"));
   EXPECT_THAT(refusal_of("LDS.128 R252, [RZ]"), HasSubstr("registers past the last"));
   EXPECT_THAT(refusal_of("BRA `(nowhere)"), HasSubstr("the undefined symbol 'nowhere'"));
 }
