@@ -10,6 +10,7 @@
 #include "cli/help.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
+#include "support/host_tuning.h"
 #include "support/text.h"
 
 namespace warpsim::cli {
@@ -80,6 +81,7 @@ int run_program(const std::vector<std::string>& words) {
 }  // namespace warpsim::cli
 
 int main(int argc, char** argv) {
+  warpsim::prefer_huge_pages();
   // A file that outgrows its quota then fails like a full disk, with a message. Unlike SIG_IGN, no child inherits this.
   std::signal(SIGXFSZ, [](int) {});
   return warpsim::cli::run_program({argv + 1, argv + argc});

@@ -46,7 +46,7 @@ Chip::Chip(const Device& device, Kernel& kernel, const Occupancy& occupancy, con
       sms_(device.sm.count),
       next_events_(device.sm.count, kNever),
       news_(device.sm.count),
-      stall_tables_(pool.size()),
+      tables_(pool.size()),
       window_(std::min(partitions.shortest_latency(), kLongestWindow)) {
   for (int outbox = 0; outbox < setup_.memory.outboxes; ++outbox) exchanges_.emplace_back(outbox);
 }
@@ -62,7 +62,7 @@ void Chip::run(Cycle limit, KernelResult& result) {
   std::erase_if(result.samples, [&](const Sample& taken) { return taken.cycle >= end_; });
   result.samples.push_back(sample());
   for (const auto& sm : sms_) {
-    if (sm != nullptr) sm->abandon(end_, stall_tables_[0]);
+    if (sm != nullptr) sm->abandon(end_, tables_[0]);
   }
 }
 
@@ -132,7 +132,7 @@ void Chip::run_sm(int index, Cycle end, int worker) {
   // If the dispatcher is busy until the window ends, there is no point in stopping for it.
   const bool refills = dispatcher_.blocks_left() > 0 && dispatcher_.free_at() < end;
   Sm& sm = *sms_[index];
-  sm.run(end, refills, stall_tables_[worker]);
+  sm.run(end, refills, tables_[worker]);
   const bool sends = sm.now() >= end && sm.memory().link().next_departure() < end;
   if (sends) sm.notify_replies(end);
   news_[index] = {sends, !sm.vacancies().empty(), sm.failure() != nullptr};

@@ -29,7 +29,7 @@ class Chip {
   /// Those that were given a block, in the order of the device's SMs. The others are null.
   [[nodiscard]] const std::vector<std::unique_ptr<Sm>>& sms() const { return sms_; }
   [[nodiscard]] const Dispatcher& dispatcher() const { return dispatcher_; }
-  [[nodiscard]] const std::vector<StallTable>& stall_tables() const { return stall_tables_; }
+  [[nodiscard]] const std::vector<InstructionTables>& tables() const { return tables_; }
   [[nodiscard]] MemoryCounters memory_counters() const;
 
  private:
@@ -63,7 +63,7 @@ class Chip {
   std::vector<int> due_;  ///< The SMs that run in this window.
   std::vector<Exchange::Sender> senders_;
   std::vector<Exchange> exchanges_;
-  std::vector<StallTable> stall_tables_;  ///< By host thread.
+  std::vector<InstructionTables> tables_;  ///< By host thread.
   std::uint64_t blocks_finished_ = 0;
   Cycle window_;
   Cycle end_ = 0;

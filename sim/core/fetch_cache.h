@@ -14,19 +14,18 @@ namespace warpsim {
 class FetchCache {
  public:
   explicit FetchCache(const FetchCacheSpec& spec)
-      : spec_(spec),
-        line_bits_(std::bit_width(static_cast<unsigned>(spec.line)) - 1),
-        capacity_(spec.size >> line_bits_) {}
+      : spec_(spec), line_bits_(line_bits(spec)), capacity_(spec.size >> line_bits_) {}
 
-  [[nodiscard]] std::uint32_t line_of(std::uint32_t address) const { return address >> line_bits_; }
+  static std::uint32_t line_of(const FetchCacheSpec& spec, std::uint32_t address) { return address >> line_bits(spec); }
 
   /// When the line is in the cache, which may be long ago.
   Cycle fetch(std::uint32_t line, Cycle now) {
-    if (capacity_ == 0) return 0;
-    const Entry& entry = request(line, now);
-    const Cycle ready = entry.ready;
-    if (!entry.looked_ahead) look_ahead(line, now);
-    return ready;
+    const std::size_t place = place_of(line);
+    if (place < entries_.size()) {
+      const Entry& entry = entries_[place];
+      if (entry.line == line && entry.looked_ahead && entry.ready <= now) return entry.ready;
+    }
+    return capacity_ == 0 ? 0 : fetch_unsettled(line, now);
   }
 
   void prefetch() const { prefetch_bytes(entries_.data(), std::min<std::size_t>(entries_.size(), 32) * sizeof(Entry)); }
@@ -38,13 +37,29 @@ class FetchCache {
     Cycle ready = 0;
   };
 
-  Entry& request(std::uint32_t line, Cycle now) {
+  static int line_bits(const FetchCacheSpec& spec) { return std::bit_width(static_cast<unsigned>(spec.line)) - 1; }
+
+  [[nodiscard]] std::size_t place_of(std::uint32_t line) const {
+    if (line < capacity_ || capacity_ == 0) return line;
     // Constant banks are 64 KiB apart and used from their starts, so each is turned to a place of its own.
-    const std::size_t place =
-        line < capacity_ ? line : (line + (line << line_bits_ >> 16) * (capacity_ / 6 | 1)) % capacity_;
+    return (line + (line << line_bits_ >> 16) * (capacity_ / 6 | 1)) % capacity_;
+  }
+
+  [[gnu::noinline]] Cycle fetch_unsettled(std::uint32_t line, Cycle now) {
+    const Entry& entry = request(line, now);
+    const Cycle ready = entry.ready;
+    if (!entry.looked_ahead) look_ahead(line, now);
+    return ready;
+  }
+
+  /// Requests come a little out of order, since schedulers run ahead of each other. The earliest counts.
+  Entry& request(std::uint32_t line, Cycle now) {
+    const std::size_t place = place_of(line);
     if (place >= entries_.size()) entries_.resize(place + 1);  // most kernels use a small part
     Entry& entry = entries_[place];
-    if (entry.line != line) entry = {line, false, in_next_level(line, now) + spec_.miss_latency};
+    if (entry.line != line) entry = {line, false, kNever};
+    if (entry.ready > now + spec_.miss_latency)
+      entry.ready = std::min(entry.ready, in_next_level(line, now) + spec_.miss_latency);
     return entry;
   }
 

@@ -17,13 +17,11 @@ constexpr int kGateCount = kPipeCount + 2;
 class Gate {
  public:
   [[nodiscard]] Cycle opens_at() const { return opens_; }
-  [[nodiscard]] Cycle closed_before(Cycle cycle) const {
-    return closed_earlier_ + std::max<Cycle>(0, std::min(cycle, opens_) - closes_);
-  }
+  /// For a cycle that is not before the last closing.
+  [[nodiscard]] Cycle closed_before(Cycle cycle) const { return std::min(cycle, opens_) - open_earlier_; }
 
   void close(Cycle from, Cycle until) {
-    closed_earlier_ = closed_before(from);
-    closes_ = from;
+    open_earlier_ = std::min(from, until) - closed_before(from);
     opens_ = until;
   }
   /// For a gate that was closed until kNever.
@@ -33,8 +31,7 @@ class Gate {
 
  private:
   Cycle opens_ = 0;
-  Cycle closes_ = 0;
-  Cycle closed_earlier_ = 0;
+  Cycle open_earlier_ = 0;  ///< Than the last closing.
 };
 
 }  // namespace warpsim

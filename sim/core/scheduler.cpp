@@ -3,10 +3,9 @@
 namespace warpsim {
 
 Scheduler::Scheduler(const SmSpec& sm, int max_warps)
-    : register_ports(sm.register_banks),
-      words_(divide_up(max_warps + max_warps / 4 + 1, 64)),  // spare ranks make closing them up rare
+    : words_(divide_up(max_warps + max_warps / 4 + 1, 64)),  // spare ranks make closing them up rare
       policy_(make_scheduler_policy(sm)),
-      greedy_(policy_->is_greedy()),
+      is_greedy_(policy_->is_greedy()),
       ready_(kGateCount * words_),
       candidates_(words_) {}
 
@@ -34,10 +33,11 @@ void Scheduler::close_up_ranks() {
   }
 }
 
-Warp* Scheduler::pick_among_many(Cycle now) {
+Warp* Scheduler::pick_among_many(Cycle now, Cycle& reopens) {
   const std::uint64_t* candidates = nullptr;
   for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
     const int gate = std::countr_zero(rest);
+    reopens = std::min(reopens, gates[gate]->opens_at());
     if (gates[gate]->opens_at() > now) continue;
     const std::uint64_t* more = &ready_[gate * words_];
     if (candidates != nullptr) {

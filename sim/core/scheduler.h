@@ -14,7 +14,7 @@ namespace warpsim {
 
 /// One warp scheduler: its sleeping warps, its ready ones by the gate that they need, and the choice among them.
 ///
-/// A register-bank conflict freezes the fixed-latency pipeline, stall counts included. The wheel, which times those,
+/// A register-bank conflict freezes the fixed-latency pipeline, stall counts included. The wheel that times those
 /// therefore runs on a clock that leaves frozen cycles out.
 class Scheduler {
  public:
@@ -23,67 +23,87 @@ class Scheduler {
   std::array<Gate*, kGateCount> gates{};
   RegisterPorts register_ports;
   std::int64_t issue_slots = 0;
+  Warp* picked = nullptr;  ///< Issues at `resumes_at()`, once the other schedulers have caught up.
 
   /// Makes the warp the youngest.
   void admit(Warp& warp);
   void retire(const Warp& warp);
 
-  /// Lets a fixed latency pass that ends at `until`, as seen at `now`.
-  void delay(Warp& warp, Cycle now, Cycle until) {
-    if (until - now >= WakeWheel::kSpan / 2) return sleep(warp, until);
-    warp.state = WarpState::asleep;
-    wheel_.push(warp, until - frozen_cycles_);
+  /// Has the warp count its stall down, which takes until `until` if nothing freezes.
+  void stall(Warp& warp, Cycle until) {
+    if (!stalled_.push(warp, until - frozen_cycles_)) [[unlikely]]
+      heap_.push(warp.slot, until);
+    note_sleep(warp, until);
   }
   void sleep(Warp& warp, Cycle until) {
-    warp.state = WarpState::asleep;
+    if (until - resumes_ >= WakeWheel::kSpan || !waiting_.push(warp, until)) heap_.push(warp.slot, until);
+    note_sleep(warp, until);
+  }
+  void sleep_long(Warp& warp, Cycle until) {
     heap_.push(warp.slot, until);
+    note_sleep(warp, until);
   }
 
-  /// Calls `wake(warp, cycle)` for the warps that are due by `now`.
+  /// No warp is due before this.
+  [[nodiscard]] Cycle next_wake() const { return next_wake_; }
+
+  /// Calls `wake(warp, cycle)` for the warps that are due by `now`. Returns false if it has left those of `sleep_long`.
   template <class Wake>
-  void wake_due(Cycle now, Warp* slots, Wake wake) {
-    while (wheel_.next() + frozen_cycles_ <= now) {
-      const Cycle due = wheel_.next() + frozen_cycles_;
-      for (Warp* warp = wheel_.pop(); warp != nullptr;) wake(*std::exchange(warp, warp->next_in_queue), due);
-    }
-    while (heap_.next() <= now) {
-      const Cycle due = heap_.next();
-      wake(slots[heap_.pop()], due);
+  [[gnu::always_inline]] bool wake_due(Cycle now, bool ends_long_waits, Warp* slots, Wake wake) {
+    for (;;) {
+      const Cycle stalled = stalled_.next() + frozen_cycles_;
+      const Cycle due = std::min(stalled, waiting_.next());
+      next_wake_ = std::min(due, heap_.next());
+      if (next_wake_ > now) return true;
+      if (due <= now) {
+        (stalled == due ? stalled_ : waiting_).pop(slots, [&](Warp& warp) { wake(warp, due); });
+      } else if (const Cycle long_due = heap_.next(); ends_long_waits) {
+        wake(slots[heap_.pop()], long_due);
+      } else {
+        return false;
+      }
     }
   }
 
-  void make_ready(Warp& warp, int gate, Cycle now) {
+  [[gnu::always_inline]] void make_ready(Warp& warp, Cycle now) {
+    const int gate = warp.plan->gate;
     warp.state = WarpState::ready;
-    warp.gate = static_cast<std::uint8_t>(gate);
+    warp.ready_since = now;
     warp.gate_closed_before = gates[gate]->closed_before(now);
-    warp.frozen_before = frozen_.closed_before(now);
+    warp.frozen_before = frozen_before(now);
     ready_[word_of(warp)] |= bit_of(warp);
     ++ready_count_[gate];
     ready_gates_ |= 1U << gate;
   }
 
-  /// The warp that would issue at `now`, or null. It stays ready until `take`.
-  Warp* pick(Cycle now) {
-    if (greedy_ && last_ != nullptr && last_->state == WarpState::ready && gates[last_->gate]->opens_at() <= now) {
-      return last_;
+  /// The warp that would issue at `now`; it stays ready until `take`. If none, `reopens` is lowered to when one could.
+  [[gnu::always_inline]] Warp* pick(Cycle now, Cycle& reopens) {
+    if (greedy_ != nullptr && greedy_->state == WarpState::ready && gates[greedy_->plan->gate]->opens_at() <= now) {
+      return greedy_;
     }
-    if (words_ > 1) return pick_among_many(now);
+    if (words_ > 1) [[unlikely]]
+      return pick_among_many(now, reopens);
     std::uint64_t candidates = 0;
     for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
       const int gate = std::countr_zero(rest);
-      candidates |= gates[gate]->opens_at() <= now ? ready_[gate] : 0;
+      const Cycle opens = gates[gate]->opens_at();
+      reopens = std::min(reopens, opens);
+      candidates |= ready_[gate] & -std::uint64_t{opens <= now};
     }
     if (candidates == 0) return nullptr;
     if ((candidates & (candidates - 1)) == 0) return by_rank_[std::countr_zero(candidates)];
     return by_rank_[policy_->pick(ReadyWarps({&candidates, 1}), last_rank_)];
   }
 
-  void take(Warp& warp) {
+  [[gnu::always_inline]] void take(Warp& warp, Cycle next_issue) {
+    const int gate = warp.plan->gate;
     warp.state = WarpState::issuing;
     ready_[word_of(warp)] &= ~bit_of(warp);
-    ready_gates_ &= ~(static_cast<unsigned>(--ready_count_[warp.gate] == 0) << warp.gate);
-    last_ = &warp;
+    ready_gates_ &= ~(static_cast<unsigned>(--ready_count_[gate] == 0) << gate);
+    greedy_ = is_greedy_ ? &warp : nullptr;
     last_rank_ = warp.rank;
+    resumes_ = next_issue;
+    ++issue_slots;
   }
 
   void rest_until(Cycle cycle) { resumes_ = std::max(resumes_, cycle); }
@@ -91,11 +111,11 @@ class Scheduler {
   /// Stops the pipeline for `cycles` after an issue at `now`.
   void freeze(Cycle now, int cycles) {
     frozen_cycles_ += cycles;
-    frozen_.close(now + 1, now + 1 + cycles);
-    rest_until(now + 1 + cycles);
+    thaws_ = now + 1 + cycles;
+    rest_until(thaws_);
   }
-  [[nodiscard]] Cycle frozen_cycles() const { return frozen_cycles_; }
-  [[nodiscard]] Cycle frozen_before(Cycle cycle) const { return frozen_.closed_before(cycle); }
+  /// For a cycle that is not before the last freeze.
+  [[nodiscard]] Cycle frozen_before(Cycle cycle) const { return frozen_cycles_ - std::max<Cycle>(0, thaws_ - cycle); }
 
   void prefetch() const {
     heap_.prefetch();
@@ -106,8 +126,10 @@ class Scheduler {
   /// Calls `visit(warp)` for those that are ready or due before `cycle`, or in a short delay.
   template <class Visit>
   void visit_upcoming(Cycle cycle, Warp* slots, Visit visit) const {
-    wheel_.visit_heads(visit);
-    heap_.visit_due(cycle, [&](int slot) { visit(slots[slot]); });
+    const auto visit_slot = [&](int slot) { visit(slots[slot]); };
+    stalled_.visit_heads(visit_slot);
+    waiting_.visit_heads(visit_slot);
+    heap_.visit_due(cycle, visit_slot);
     for (unsigned gates_left = words_ == 1 ? ready_gates_ : 0; gates_left != 0; gates_left &= gates_left - 1) {
       for (std::uint64_t ranks = ready_[std::countr_zero(gates_left)]; ranks != 0; ranks &= ranks - 1) {
         visit(*by_rank_[std::countr_zero(ranks)]);
@@ -117,7 +139,7 @@ class Scheduler {
 
   /// The first cycle, from `earliest` on, at which it may have something to do.
   [[nodiscard]] Cycle next_event(Cycle earliest) const {
-    Cycle next = std::min(wheel_.next() + frozen_cycles_, heap_.next());
+    Cycle next = next_wake_;
     for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
       next = std::min(next, gates[std::countr_zero(rest)]->opens_at());
     }
@@ -126,26 +148,32 @@ class Scheduler {
 
  private:
   [[nodiscard]] std::size_t word_of(const Warp& warp) const {
-    return warp.gate * words_ + static_cast<unsigned>(warp.rank) / 64;
+    return warp.plan->gate * words_ + static_cast<unsigned>(warp.rank) / 64;
   }
   static std::uint64_t bit_of(const Warp& warp) { return std::uint64_t{1} << static_cast<unsigned>(warp.rank) % 64; }
-  Warp* pick_among_many(Cycle now);
+  void note_sleep(Warp& warp, Cycle until) {
+    warp.state = WarpState::asleep;
+    next_wake_ = std::min(next_wake_, until);
+  }
+  Warp* pick_among_many(Cycle now, Cycle& reopens);
   void close_up_ranks();
 
   Cycle resumes_ = 0;
   Cycle frozen_cycles_ = 0;
-  Warp* last_ = nullptr;
+  Cycle thaws_ = 0;
+  Cycle next_wake_ = kNever;
+  Warp* greedy_ = nullptr;  ///< The warp that issued last, if the policy stays with it.
   int last_rank_ = ReadyWarps::kNone;
   unsigned ready_gates_ = 0;
   std::size_t words_;
   std::unique_ptr<SchedulerPolicy> policy_;
-  bool greedy_;
+  bool is_greedy_;
   std::vector<std::uint64_t> ready_;  ///< For each gate, `words_` words with a bit per rank.
   std::vector<Warp*> by_rank_;
   std::array<int, kGateCount> ready_count_{};
-  Gate frozen_;
   WakeHeap heap_;
-  WakeWheel wheel_;
+  WakeWheel stalled_;
+  WakeWheel waiting_;
   std::vector<std::uint64_t> candidates_;
 };
 

@@ -22,8 +22,9 @@ class ReadyWarps {
 
   /// The lowest rank that is at least `rank`, or kNone.
   [[nodiscard]] int first_from(int rank) const {
-    std::uint64_t wanted = ~std::uint64_t{0} << rank % 64;
-    for (std::size_t word = rank / 64; word < words_.size(); ++word, wanted = ~std::uint64_t{0}) {
+    const auto first = static_cast<unsigned>(rank);
+    std::uint64_t wanted = ~std::uint64_t{0} << first % 64;
+    for (std::size_t word = first / 64; word < words_.size(); ++word, wanted = ~std::uint64_t{0}) {
       if ((words_[word] & wanted) != 0) return static_cast<int>(64 * word) + std::countr_zero(words_[word] & wanted);
     }
     return kNone;

@@ -6,6 +6,7 @@ namespace warpsim {
 Sm::Sm(const SmSetup& setup, int index, int id)
     : setup_(setup),
       spec_(setup.device.sm),
+      issue_interval_(spec_.issue_interval),
       use_control_bits_(setup.use_control_bits),
       keeps_timeline_(setup.options.timeline && index < setup.options.timeline->sms),
       next_step_(spec_.schedulers, kNever),
@@ -60,7 +61,8 @@ void Sm::admit(Kernel& kernel, std::uint64_t block_index, Cycle start) {
     warp.block = &block;
     warp.index_in_block = i;
     const Cycle begins = to_cycle(warp_launcher_.reserve(to_ticks(std::max(start, now_)), interval));
-    schedulers_[warp.scheduler].sleep(warp, begins);
+    warp.is_prepared = false;
+    schedulers_[warp.scheduler].sleep_long(warp, begins);
     warp.state = WarpState::starting;
     reschedule(warp.scheduler, now_);
   }
@@ -79,7 +81,17 @@ void Sm::start(Warp& warp, Cycle now) {
   warp.hold = {};
   if (!use_control_bits_) warp.scoreboard.resize(setup_.launch.scoreboard_registers);
   set_next(warp, warp.stream->first());
-  advance(warp, now);
+}
+
+void Sm::drain(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
+  const Cycle drained = warp.unknown_accesses > 0 ? kNever : warp.drained;
+  warp.is_prepared = false;
+  // The end of a warp concerns its whole block, so it takes its turn among the schedulers.
+  if (from > next_pick || now_ >= alone_until_) return scheduler.sleep_long(warp, from);
+  book(warp, warp.reason, from);
+  if (drained <= from) return retire(warp, from);
+  warp.reason = Stall::drain;
+  drained < kNever ? scheduler.sleep_long(warp, drained) : void(warp.state = WarpState::blocked);
 }
 
 void Sm::leave(Warp& warp, Cycle now) {
@@ -108,12 +120,21 @@ void Sm::retire(Warp& warp, Cycle now) {
   const Cycle refill = std::max({totals_.last_active, now_, warp.started + 1}) + setup_.device.launch.refill_latency;
   vacancies_.push_back(refill);
   if (stop_for_refill_) until_ = std::min(until_, refill);
+  horizon_ = std::min(horizon_, until_);
 }
 
-void Sm::run(Cycle until, bool stop_for_refill, StallTable& stalls) {
+void Sm::limit_lead() {
+  lead_ = spec_.shared_pipes ? 0 : until_ - now_;
+  if (stop_for_refill_) lead_ = std::min<Cycle>(lead_, setup_.device.launch.refill_latency);
+  if (has_barriers_) lead_ = std::min<Cycle>(lead_, spec_.barrier_latency);
+  horizon_ = std::min(horizon_, alone_until_ + lead_);
+}
+
+void Sm::run(Cycle until, bool stop_for_refill, InstructionTables& tables) {
   until_ = until;
   stop_for_refill_ = stop_for_refill;
-  use_stall_table(stalls);
+  limit_lead();
+  use_tables(tables);
   if (setup_.outgrows_host_cache) prefetch_window();
   try {
     if (replies_at_ < kNever) take_replies();
@@ -162,19 +183,23 @@ void Sm::prefetch_window() {
   }
 }
 
-void Sm::use_stall_table(StallTable& stalls) {
-  if (stalls.size() <= instructions_seen_) stalls.resize(instructions_seen_ + 1);
-  stall_table_ = &stalls;
-  stalls_ = stalls.data();
+void Sm::use_tables(InstructionTables& tables) {
+  if (tables.stalls.size() <= instructions_seen_) {
+    tables.stalls.resize(instructions_seen_ + 1);
+    tables.plans.resize(instructions_seen_ + 1);
+  }
+  tables_ = &tables;
+  stalls_ = tables.stalls.data();
+  plans_ = tables.plans.data();
 }
 
-void Sm::abandon(Cycle end, StallTable& stalls) {
-  use_stall_table(stalls);
+void Sm::abandon(Cycle end, InstructionTables& tables) {
+  use_tables(tables);
   for (Warp& warp : warps_) {
     if (warp.stream == nullptr) continue;
     const Cycle until = std::max(end, warp.booked);
-    if (warp.state == WarpState::ready) {
-      book_time_ready(warp, until);
+    if (warp.state == WarpState::ready && warp.ready_since <= until) {
+      book_time_ready(schedulers_[warp.scheduler], warp, until);
     } else {
       book(warp, warp.reason, until);
     }

@@ -5,30 +5,14 @@
 #include <vector>
 
 #include "core/fetch_cache.h"
-#include "core/pipes.h"
 #include "core/scheduler.h"
-#include "core/simulator.h"
-#include "memory/load_store_unit.h"
+#include "core/sm_setup.h"
 
 namespace warpsim {
 
-/// What all SMs share during one kernel.
-struct SmSetup {
-  const Device& device;
-  const Launch& launch;
-  const SimulationOptions& options;
-  LoadStoreUnit::Setup memory;
-  int blocks_per_sm = 0;
-  bool use_control_bits = false;
-  bool outgrows_host_cache = false;  ///< So many SMs take turns that each finds its state cold.
-  std::array<PipeTiming, kPipeCount> pipes;
-};
-
-/// Stall cycles by instruction index. Sums do not depend on order, so each host thread keeps its own.
-using StallTable = std::vector<StallCycles>;
-
 /// One streaming multiprocessor running one kernel. It goes from event to event: a stalled warp costs nothing until it
-/// wakes, and its stall is booked then as one interval.
+/// wakes, and its stall is booked as one interval. A scheduler runs ahead of the others for as long as it needs nothing
+/// that they share.
 class Sm {
  public:
   struct Totals {
@@ -51,11 +35,11 @@ class Sm {
 
   /// Simulates up to `until`. With `stop_for_refill`, stops sooner if a block could be replaced sooner.
   /// What a warp throws is kept in `failure()`.
-  void run(Cycle until, bool stop_for_refill, StallTable& stalls);
+  void run(Cycle until, bool stop_for_refill, InstructionTables& tables);
   /// The partitions have answered requests that left before `window_end`.
   void notify_replies(Cycle window_end) { replies_at_ = window_end; }
   /// Books the time of the warps that are still resident when a run is cut short at `end`.
-  void abandon(Cycle end, StallTable& stalls);
+  void abandon(Cycle end, InstructionTables& tables);
 
   /// The next cycle at which it has something to do or a request to hand over; kNever if none.
   [[nodiscard]] Cycle next_event() const;
@@ -85,19 +69,26 @@ class Sm {
     bool is_copy = false;
   };
 
+  /// Waits up to this long are passed when an instruction is prepared, and not by waking the warp for each.
+  static constexpr Cycle kLongestPassedWait = 40;
+
   // sm_issue.cpp: the path that every instruction takes.
   void run_schedulers();
-  void step(Scheduler& scheduler);
-  void issue(Scheduler& scheduler, Warp& warp);
-  void execute(Scheduler& scheduler, Warp& warp);
-  void execute_arithmetic(Scheduler& scheduler, Warp& warp, const Instruction& instruction);
-  void advance(Warp& warp, Cycle now);
+  /// Returns when the scheduler next has something to do.
+  template <bool kControlBits>
+  [[gnu::always_inline]] inline Cycle run_scheduler(Scheduler& scheduler, Cycle now);
+  template <bool kControlBits>
+  [[gnu::always_inline]] inline void issue(Scheduler& scheduler, Warp& warp, Cycle now);
+  /// Returns the cycles of register-bank conflict.
+  template <bool kControlBits>
+  [[gnu::always_inline]] inline int execute(Scheduler& scheduler, Warp& warp, Cycle now);
+  /// Has the warp, which is stalled for `warp.reason` until `from`, wait for all that its next instruction needs.
+  template <bool kControlBits>
+  [[gnu::always_inline]] inline void prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick);
+  template <bool kControlBits>
+  [[gnu::always_inline]] inline Readiness sources_ready(const Warp& warp) const;
   void wake(Warp& warp, Cycle now);
-  [[nodiscard]] Readiness sources_ready(const Warp& warp) const;
-  [[nodiscard]] int gate_of(const Instruction& instruction) const;
-  void wait(Warp& warp, Readiness until, Cycle now);
-  void book_time_ready(Warp& warp, Cycle until);
-  void set_next(Warp& warp, const Instruction* next);
+  void plan_next(Warp& warp);
 
   // sm_memory.cpp: instructions that leave the scheduler's own pipes.
   void execute_other(Warp& warp, const Instruction& instruction);
@@ -111,9 +102,11 @@ class Sm {
 
   // sm.cpp: blocks and warps coming and going.
   void start(Warp& warp, Cycle now);
+  void drain(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick);
   void retire(Warp& warp, Cycle now);
   void leave(Warp& warp, Cycle now);
-  void use_stall_table(StallTable& stalls);
+  void use_tables(InstructionTables& tables);
+  void limit_lead();
   void prefetch_window();
   void record_span(const Warp& warp, Stall reason, Cycle until);
 
@@ -124,9 +117,38 @@ class Sm {
     warp.booked = until;
   }
 
+  /// Books the wait that ended when the warp became ready, and what has kept it from issuing since.
+  [[gnu::always_inline]] void book_time_ready(const Scheduler& scheduler, Warp& warp, Cycle until) {
+    const IssuePlan& plan = *warp.plan;
+    const Cycle closed = scheduler.gates[plan.gate]->closed_before(until) - warp.gate_closed_before;
+    const Cycle throttled = std::min(until, warp.ready_since + std::max<Cycle>(0, closed));
+    const Cycle frozen = std::min(until, throttled + scheduler.frozen_before(until) - warp.frozen_before);
+    const std::array<std::pair<Stall, Cycle>, 4> parts = {{{warp.reason, warp.ready_since},
+                                                           {plan.throttle, throttled},
+                                                           {Stall::dispatch_stall, frozen},
+                                                           {Stall::not_selected, until}}};
+    if (keeps_timeline_) [[unlikely]] {
+      for (const auto& [reason, end] : parts) book(warp, reason, end);
+      return;
+    }
+    StallCycles& row = stalls_[warp.instruction];
+    Cycle start = std::exchange(warp.booked, until);
+#pragma GCC unroll 4
+    for (const auto& [reason, end] : parts) row[static_cast<int>(reason)] += end - std::exchange(start, end);
+  }
+
+  void set_next(Warp& warp, const Instruction* next) {
+    warp.next = next;
+    if (next == nullptr) return;
+    warp.instruction = next->index;
+    if (next->index >= instructions_seen_ || (warp.plan = plans_[next->index]) == nullptr) [[unlikely]]
+      plan_next(warp);
+  }
+
   /// Tells the warp's later instructions when this one's result is ready.
-  void produce(Warp& warp, const Instruction& instruction, Readiness result, Readiness sources_free) const {
-    if (use_control_bits_) {
+  template <bool kControlBits>
+  static void produce(Warp& warp, const Instruction& instruction, Readiness result, Readiness sources_free) {
+    if constexpr (kControlBits) {
       warp.counters.add(instruction.control.write_counter, result);
       warp.counters.add(instruction.control.read_counter, sources_free);
     } else {
@@ -134,21 +156,34 @@ class Sm {
     }
     if (result.is_known()) warp.drained = std::max(warp.drained, result.cycle());
   }
+  void produce(Warp& warp, const Instruction& instruction, Readiness result, Readiness sources_free) const {
+    use_control_bits_ ? produce<true>(warp, instruction, result, sources_free)
+                      : produce<false>(warp, instruction, result, sources_free);
+  }
 
   /// After something other than its own step has given a scheduler work.
   void reschedule(int scheduler, Cycle earliest) {
-    next_step_[scheduler] = std::min(next_step_[scheduler], schedulers_[scheduler].next_event(earliest));
+    Cycle& next = next_step_[scheduler];
+    next = std::min(next, schedulers_[scheduler].next_event(earliest));
+    alone_until_ = std::min(alone_until_, std::max(next, now_ + 1));
+    horizon_ = std::min(horizon_, alone_until_ + lead_);
   }
 
   const SmSetup& setup_;
   const SmSpec& spec_;
   Cycle now_ = 0;
   Cycle until_ = 0;
+  Cycle alone_until_ = 0;  ///< The running scheduler is the earliest before this cycle.
+  Cycle horizon_ = 0;      ///< Nothing that the others do can reach it before this one.
+  Cycle lead_ = 0;         ///< The least time in which one scheduler's work can give another some.
+  Cycle issue_interval_;
   StallCycles* stalls_ = nullptr;
+  const IssuePlan** plans_ = nullptr;
   bool use_control_bits_;
   bool keeps_timeline_;
   bool keeps_counter_history_ = false;
   bool stop_for_refill_ = false;
+  bool has_barriers_ = false;
   std::uint32_t instructions_seen_ = 0;
   std::size_t first_scheduler_ = 0;
   std::vector<Scheduler> schedulers_;
@@ -176,7 +211,7 @@ class Sm {
   int resident_blocks_ = 0;
   Cycle active_since_ = 0;
   Cycle counted_until_ = 0;  ///< Active cycles before this are in the totals.
-  StallTable* stall_table_ = nullptr;
+  InstructionTables* tables_ = nullptr;
   std::exception_ptr failure_;
   std::vector<TimelineSpan> timeline_;
   std::vector<std::size_t> last_span_;  ///< By warp slot.

@@ -2,12 +2,10 @@
 #include <utility>
 
 #include "core/sm.h"
+#include "support/host_tuning.h"
 
 namespace warpsim {
 namespace {
-
-/// A taken branch's latency includes this much of its stall count, which is what compilers give nearly every branch.
-constexpr int kUsualBranchStall = 5;
 
 /// Machine instructions are 16 bytes apart, or 8 with a gap for control words before compute capability 7.0.
 bool needs_resolving(const Instruction& from, const Instruction* to) {
@@ -16,188 +14,178 @@ bool needs_resolving(const Instruction& from, const Instruction* to) {
 
 }  // namespace
 
-void Sm::run_schedulers() {
+WARPSIM_HOT void Sm::run_schedulers() {
   const std::size_t count = schedulers_.size();
   Cycle* const next_step = next_step_.data();
   for (;;) {
-    Cycle next = next_step[0];
-    for (std::size_t i = 1; i < count; ++i) next = std::min(next, next_step[i]);
-    if (next >= until_) break;
-    now_ = next;
+    Cycle earliest = kNever;
+    Cycle runner_up = kNever;
+    std::size_t chosen = 0;
     // Schedulers that share their pipes take turns at having the first pick.
-    std::size_t index = first_scheduler_;
-    for (std::size_t left = count; left > 0; --left) {
-      if (next_step[index] <= next) {
-        Scheduler& scheduler = schedulers_[index];
-        step(scheduler);
-        next_step[index] = scheduler.next_event(next + 1);
-      }
-      if (++index == count) index = 0;
+    for (std::size_t left = count, index = first_scheduler_; left > 0; --left) {
+      const Cycle step = next_step[index];
+      runner_up = std::min(runner_up, std::max(earliest, step));
+      chosen = step < earliest ? index : chosen;
+      earliest = std::min(earliest, step);
+      index = index + 1 == count ? 0 : index + 1;
     }
+    if (earliest >= until_) break;
+    alone_until_ = std::max(earliest + 1, runner_up);
+    horizon_ = std::min(until_, std::max(earliest + 1, runner_up + lead_));
+    Scheduler& scheduler = schedulers_[chosen];
+    next_step[chosen] =
+        use_control_bits_ ? run_scheduler<true>(scheduler, earliest) : run_scheduler<false>(scheduler, earliest);
   }
   now_ = until_;
 }
 
-inline void Sm::step(Scheduler& scheduler) {
-  scheduler.wake_due(now_, warps_.data(), [this](Warp& warp, Cycle due) { wake(warp, due); });
-  Warp* warp = scheduler.pick(now_);
-  if (warp == nullptr) return;
-  if (spec_.shared_pipes && warp->gate < kPipeCount) first_scheduler_ = (warp->scheduler + 1) % schedulers_.size();
-  issue(scheduler, *warp);
+template <bool kControlBits>
+Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
+  for (Warp* warp = std::exchange(scheduler.picked, nullptr);; warp = nullptr) {
+    now_ = now;
+    Cycle reopens = kNever;
+    if (warp == nullptr) {
+      const auto wake_one = [&](Warp& woken, Cycle due) {
+        woken.is_prepared ? scheduler.make_ready(woken, due) : wake(woken, due);
+      };
+      // A long wait may be that of a warp that starts or ends.
+      if (scheduler.next_wake() <= now && !scheduler.wake_due(now, now < alone_until_, warps_.data(), wake_one)) break;
+      warp = scheduler.pick(now, reopens);
+    }
+    if (warp == nullptr) {
+      now = std::max(now + 1, std::min(reopens, scheduler.next_wake()));
+    } else if (!warp->plan->is_private && now >= alone_until_) {
+      scheduler.picked = warp;
+      break;
+    } else {
+      issue<kControlBits>(scheduler, *warp, now);
+      now = scheduler.resumes_at();
+    }
+    if (now >= horizon_) return scheduler.next_event(now);
+  }
+  scheduler.rest_until(now);
+  return now;
 }
 
-[[gnu::always_inline]] inline void Sm::issue(Scheduler& scheduler, Warp& warp) {
-  if (now_ > warp.booked) book_time_ready(warp, now_);
-  scheduler.take(warp);
-  scheduler.rest_until(now_ + spec_.issue_interval);
-  ++scheduler.issue_slots;
-  const ControlBits control = warp.next->control;
-  const Cycle frozen_earlier = scheduler.frozen_cycles();
-  execute(scheduler, warp);
-
-  Cycle delay = 1;
-  if (use_control_bits_) {
-    delay = std::max<Cycle>(control.stall, control.yield ? 2 : 1);
-    if (delay > 1) delay += scheduler.frozen_cycles() - frozen_earlier;
+template <bool kControlBits>
+void Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
+  book_time_ready(scheduler, warp, now);
+  scheduler.take(warp, now + issue_interval_);
+  Cycle delay = warp.plan->delay;
+  const int conflict = execute<kControlBits>(scheduler, warp, now);
+  if constexpr (kControlBits) {
+    if (conflict > 0) {
+      scheduler.freeze(now, conflict);
+      if (delay > 1) delay += conflict;
+    }
   } else {
     // Each further instruction of the same cycle is booked one of the warp's following cycles.
     for (; delay < spec_.issue_width && warp.next != nullptr; ++delay) {
-      if (std::max(warp.hold, sources_ready(warp)).cycle() > now_) break;
-      if (scheduler.gates[gate_of(*warp.next)]->opens_at() > now_) break;
-      execute(scheduler, warp);
+      if (std::max(warp.hold, sources_ready<false>(warp)).cycle() > now) break;
+      if (scheduler.gates[warp.plan->gate]->opens_at() > now) break;
+      execute<false>(scheduler, warp, now);
     }
   }
-  if (delay == 1) return advance(warp, now_ + 1);
   warp.reason = Stall::wait;
-  scheduler.delay(warp, now_, now_ + delay);
+  prepare<kControlBits>(scheduler, warp, now + delay, now + 1);
 }
 
-[[gnu::always_inline]] inline void Sm::execute(Scheduler& scheduler, Warp& warp) {
+template <bool kControlBits>
+int Sm::execute(Scheduler& scheduler, Warp& warp, Cycle now) {
   const Instruction& instruction = *warp.next;
-  const Instruction* next = warp.stream->issue(now_, step_);
+  const IssuePlan& plan = *warp.plan;
+  const Instruction* next = warp.stream->issue(now, step_);
   book(warp, Stall::selected, warp.booked + 1);
   ++totals_.warp_instructions;
   totals_.thread_instructions += std::popcount(step_.active);
-  if (instruction.operation != Operation::arithmetic) {
+  int conflict = 0;
+  if (!plan.is_arithmetic) {
     execute_other(warp, instruction);
   } else {
-    execute_arithmetic(scheduler, warp, instruction);
-    if (instruction.pipe == Pipe::branch && (setup_.launch.architecture == 0 || needs_resolving(instruction, next))) {
-      const Cycle resolving = setup_.pipes[static_cast<int>(Pipe::branch)].latency * instruction.passes / 2;
-      const Cycle stalled = use_control_bits_ ? std::max(0, instruction.control.stall - kUsualBranchStall) : 0;
-      warp.hold = {now_ + stalled + resolving, Stall::branch_resolving};
+    Gate& gate = *scheduler.gates[plan.gate];
+    const Cycle start = to_cycle(gate.unit.reserve(to_ticks(now), plan.duration));
+    gate.close(now + 1, to_cycle(gate.unit.free_at() - plan.queue));
+    if (plan.is_tracked) {
+      const Readiness result(start + plan.latency, plan.dependence);
+      const Cycle sources_free = start + std::min(plan.latency, spec_.load_store.source_latency);
+      produce<kControlBits>(warp, instruction, result, {sources_free, plan.dependence});
+    }
+    if constexpr (kControlBits) {
+      if (plan.reads_banks) conflict = scheduler.register_ports.read(plan.reads, warp.slot, now);
+    } else if (!plan.is_private) {
+      first_scheduler_ = (warp.scheduler + 1) % schedulers_.size();
+    }
+    if (plan.resolving != 0 && (setup_.launch.architecture == 0 || needs_resolving(instruction, next))) {
+      warp.hold = {now + plan.resolving, Stall::branch_resolving};
     }
   }
   set_next(warp, next);
+  return conflict;
 }
 
-[[gnu::always_inline]] inline void Sm::execute_arithmetic(Scheduler& scheduler, Warp& warp,
-                                                          const Instruction& instruction) {
-  const PipeTiming& pipe = setup_.pipes[static_cast<int>(instruction.pipe)];
-  Gate& gate = *scheduler.gates[pipe.gate];
-  const Cycle start = to_cycle(gate.unit.reserve(to_ticks(now_), instruction.passes * pipe.half_pass));
-  gate.close(now_ + 1, to_cycle(gate.unit.free_at() - pipe.queue));
-  const Readiness result(start + pipe.latency, pipe.dependence);
-  if (!use_control_bits_) {
-    if (instruction.write_count != 0) produce(warp, instruction, result, {});
-    return;
-  }
-  if ((instruction.control.write_counter & instruction.control.read_counter) != ControlBits::kNoCounter) {
-    const Cycle further_passes = to_cycle(std::max(0, instruction.passes - 2) * pipe.half_pass);
-    produce(warp, instruction, {result.cycle() + further_passes, Stall::short_scoreboard},
-            {start + std::min(pipe.latency, spec_.load_store.source_latency), Stall::short_scoreboard});
-  }
-  if (pipe.queued) return;
-  const int conflict = scheduler.register_ports.read(instruction, warp.slot, now_);
-  if (conflict > 0) scheduler.freeze(now_, conflict);
-}
-
-void Sm::set_next(Warp& warp, const Instruction* next) {
-  warp.next = next;
-  if (next == nullptr) return;
-  warp.instruction = next->index;
-  if (next->index >= instructions_seen_) [[unlikely]] {
-    instructions_seen_ = next->index + 1;
-    use_stall_table(*stall_table_);
-  }
+void Sm::plan_next(Warp& warp) {
+  const std::uint32_t index = warp.instruction;
+  instructions_seen_ = std::max(instructions_seen_, index + 1);
+  use_tables(*tables_);
+  if (plans_[index] == nullptr) plans_[index] = &tables_->plan_storage.emplace_back(*warp.next, setup_);
+  warp.plan = plans_[index];
 }
 
 void Sm::wake(Warp& warp, Cycle now) {
   if (warp.stream == nullptr) [[unlikely]]
-    return start(warp, now);
-  book(warp, warp.reason, now);
-  advance(warp, now);
+    start(warp, now);
+  Scheduler& scheduler = schedulers_[warp.scheduler];
+  use_control_bits_ ? prepare<true>(scheduler, warp, now, now_) : prepare<false>(scheduler, warp, now, now_);
 }
 
-void Sm::advance(Warp& warp, Cycle now) {
-  if (warp.hold.cycle() > now) return wait(warp, warp.hold, now);
-  const Instruction* next = warp.next;
-  if (next == nullptr) [[unlikely]] {
-    const Cycle drained = warp.unknown_accesses > 0 ? kNever : warp.drained;
-    return drained > now ? wait(warp, {drained, Stall::drain}, now) : retire(warp, now);
-  }
-  if (const std::uint32_t line = instruction_cache_.line_of(next->pc); line != warp.code_line) {
-    warp.code_line = line;
-    const Cycle fetched = instruction_cache_.fetch(line, now);
-    if (fetched > now) return wait(warp, {fetched, Stall::no_instruction}, now);
-  }
-  if (const Readiness sources = sources_ready(warp); sources.cycle() > now) return wait(warp, sources, now);
-  if (next->constant_operand != Instruction::kNoConstant && !std::exchange(warp.awaits_constant, false)) {
-    const Cycle fetched = constant_cache_.fetch(constant_cache_.line_of(next->constant_operand), now);
-    warp.awaits_constant = fetched > now;
-    if (warp.awaits_constant) return wait(warp, {fetched, Stall::imc_miss}, now);
-  }
-  schedulers_[warp.scheduler].make_ready(warp, gate_of(*next), now);
-}
-
-[[gnu::always_inline]] inline Readiness Sm::sources_ready(const Warp& warp) const {
-  const Instruction& instruction = *warp.next;
-  const ControlBits& control = instruction.control;
-  Readiness ready =
-      use_control_bits_ ? warp.counters.all_zero(control.wait_mask) : warp.scoreboard.sources_ready(instruction);
-  if (instruction.operation == Operation::counter_wait) [[unlikely]] {
-    ready = std::max(ready, warp.counters.at_most(control.wait_counter, control.wait_count));
-  } else if (instruction.awaits_copies) [[unlikely]] {
-    const Cycle copied = warp.block->unknown_copies > 0 ? kNever : warp.block->copies_done;
-    ready = std::max(ready, {copied, Stall::long_scoreboard});
-  }
-  return ready;
-}
-
-inline int Sm::gate_of(const Instruction& instruction) const {
-  if (instruction.operation != Operation::arithmetic)
-    return uses_load_store_unit(instruction) ? kMemoryGate : kOpenGate;
-  const PipeTiming& pipe = setup_.pipes[static_cast<int>(instruction.pipe)];
-  if (!pipe.exists) [[unlikely]]
-    refuse_pipe(setup_.device, instruction.pipe);
-  return pipe.gate;
-}
-
-inline void Sm::wait(Warp& warp, Readiness until, Cycle now) {
-  warp.reason = until.reason();
-  if (!until.is_known()) {
-    warp.state = WarpState::blocked;
-  } else if (use_control_bits_) {
-    schedulers_[warp.scheduler].sleep(warp, until.cycle());
-  } else {
-    schedulers_[warp.scheduler].delay(warp, now, until.cycle());  // nothing freezes, so the quicker queue will do
-  }
-}
-
-void Sm::book_time_ready(Warp& warp, Cycle until) {
-  const Scheduler& scheduler = schedulers_[warp.scheduler];
-  const Instruction& instruction = *warp.next;
-  const auto book_part = [&](Stall reason, Cycle cycles) {
-    book(warp, reason, std::clamp(warp.booked + cycles, warp.booked, until));
+/// Short waits of known length are passed at once, so that most instructions are queued once and wake ready.
+template <bool kControlBits>
+void Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
+  Cycle at = from;
+  const auto is_held_up = [&](Readiness until) {
+    if (until.cycle() <= at) return false;
+    book(warp, warp.reason, at);
+    warp.reason = until.reason();
+    at = until.cycle();
+    if (at <= std::min(from + kLongestPassedWait, until_)) return false;
+    warp.is_prepared = false;
+    until.is_known() ? scheduler.sleep(warp, at) : void(warp.state = WarpState::blocked);
+    return true;
   };
-  const Stall throttle = warp.gate < kPipeCount       ? setup_.pipes[static_cast<int>(instruction.pipe)].throttle
-                         : stays_on_chip(instruction) ? Stall::mio_throttle
-                                                      : Stall::lg_throttle;
-  book_part(throttle, scheduler.gates[warp.gate]->closed_before(until) - warp.gate_closed_before);
-  if (scheduler.frozen_cycles() != warp.frozen_before) {
-    book_part(Stall::dispatch_stall, scheduler.frozen_before(until) - warp.frozen_before);
+  // No stall is booked beyond the end of the window, where the run may stop.
+  if (from > until_ && from > next_pick) [[unlikely]] {
+    warp.is_prepared = false;
+    return scheduler.stall(warp, from);
   }
-  book(warp, Stall::not_selected, until);
+  if (is_held_up(warp.hold)) return;
+  if (warp.next == nullptr) [[unlikely]]
+    return drain(scheduler, warp, at, next_pick);
+  const IssuePlan& plan = *warp.plan;
+  if (plan.code_line != warp.code_line) {
+    warp.code_line = plan.code_line;
+    if (is_held_up({instruction_cache_.fetch(plan.code_line, at), Stall::no_instruction})) return;
+  }
+  if (is_held_up(sources_ready<kControlBits>(warp))) return;
+  if (plan.constant_line != IssuePlan::kNoLine && !std::exchange(warp.awaits_constant, false)) {
+    warp.awaits_constant = is_held_up({constant_cache_.fetch(plan.constant_line, at), Stall::imc_miss});
+    if (warp.awaits_constant) return;
+  }
+  if (at <= next_pick) return scheduler.make_ready(warp, at);
+  warp.is_prepared = true;
+  kControlBits&& at == from ? scheduler.stall(warp, at) : scheduler.sleep(warp, at);
+}
+
+template <bool kControlBits>
+Readiness Sm::sources_ready(const Warp& warp) const {
+  const Instruction& instruction = *warp.next;
+  const Readiness ready =
+      kControlBits ? warp.counters.all_zero(warp.plan->wait_mask) : warp.scoreboard.sources_ready(instruction);
+  if (!warp.plan->waits_for_more) [[likely]]
+    return ready;
+  if (instruction.operation == Operation::counter_wait) {
+    return std::max(ready, warp.counters.at_most(instruction.control.wait_counter, instruction.control.wait_count));
+  }
+  return std::max(ready, {warp.block->unknown_copies > 0 ? kNever : warp.block->copies_done, Stall::long_scoreboard});
 }
 
 }  // namespace warpsim

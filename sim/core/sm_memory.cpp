@@ -55,7 +55,8 @@ void Sm::load_constant(Warp& warp, const Instruction& instruction) {
   for (LaneMask waiting = step_.enabled; waiting != 0; ++turns) {
     const Address address = step_.addresses[std::countr_zero(waiting)];
     waiting &= ~lanes_at(step_.addresses, address);
-    ready = std::max(ready, constant_cache_.fetch(constant_cache_.line_of(static_cast<std::uint32_t>(address)), now_));
+    ready = std::max(ready, constant_cache_.fetch(
+                                FetchCache::line_of(spec_.constant_cache, static_cast<std::uint32_t>(address)), now_));
   }
   constant_port_.reserve(to_ticks(now_), turns * duration_ticks(spec_.constant_cache.interval));
   ready = std::max(ready, to_cycle(constant_port_.free_at() - duration_ticks(spec_.constant_cache.interval)));
@@ -106,6 +107,7 @@ void Sm::access_memory(Warp& warp, const Instruction& instruction) {
 
 void Sm::take_replies() {
   now_ = std::max(now_, std::exchange(replies_at_, kNever));
+  alone_until_ = kNever;  // no scheduler has gone beyond the window's start
   for (const LoadStoreUnit::Report& report : memory_.update(now_)) {
     const PendingAccess& pending = pending_[report.ticket];
     Warp& warp = *pending.warp;
@@ -143,6 +145,7 @@ void Sm::unblock(Warp& warp) {
 }
 
 void Sm::arrive_at_barrier(Warp& warp) {
+  if (!std::exchange(has_barriers_, true)) limit_lead();
   const Cycle counted = to_cycle(barrier_unit_.reserve(to_ticks(now_), duration_ticks(spec_.barrier_interval)));
   BarrierArrival arrival = step_.barrier;
   if (setup_.options.no_barrier_waits) arrival.waits = false;

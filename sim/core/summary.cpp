@@ -29,8 +29,9 @@ void add_totals(const Device& device, const Chip& chip, KernelResult& result) {
 }
 
 void add_stalls(const Kernel& kernel, const Chip& chip, KernelResult& result) {
-  StallTable sum;
-  for (const StallTable& table : chip.stall_tables()) {
+  std::vector<StallCycles> sum;
+  for (const InstructionTables& tables : chip.tables()) {
+    const std::vector<StallCycles>& table = tables.stalls;
     sum.resize(std::max(sum.size(), table.size()));
     for (std::size_t index = 0; index < table.size(); ++index) {
       for (int reason = 0; reason < kStallCount; ++reason) {

@@ -17,35 +17,47 @@ class WakeWheel {
  public:
   static constexpr int kSpan = 64;
 
-  /// `due` is less than kSpan away from that of every warp in the wheel.
-  void push(Warp& warp, Cycle due) {
+  /// Fails if `due` is kSpan or more away from that of a warp in the wheel.
+  [[nodiscard]] bool push(Warp& warp, Cycle due) {
+    const Cycle first = std::min(next_, due);
+    const Cycle last = std::max(latest_, due);
+    if (last - first >= kSpan) return false;
     const int place = static_cast<int>(due & (kSpan - 1));
-    warp.next_in_queue = lists_[place];
-    lists_[place] = &warp;
+    warp.next_in_queue = std::exchange(lists_[place], warp.slot + 1);
     occupied_ |= std::uint64_t{1} << place;
-    next_ = std::min(next_, due);
+    next_ = first;
+    latest_ = last;
+    return true;
   }
 
   [[nodiscard]] Cycle next() const { return next_; }
 
-  /// The first warp of each list; following the links would wait for the very misses that the caller wants to hide.
+  /// The first slot of each list; following the links would wait for the very misses that the caller wants to hide.
   template <class Visit>
   void visit_heads(Visit visit) const {
-    for (std::uint64_t places = occupied_; places != 0; places &= places - 1) visit(*lists_[std::countr_zero(places)]);
+    for (std::uint64_t places = occupied_; places != 0; places &= places - 1)
+      visit(lists_[std::countr_zero(places)] - 1);
   }
 
-  /// Removes the warps that are due at `next()` and returns them, linked through `next_in_queue`.
-  Warp* pop() {
+  /// Removes the warps that are due at `next()`, and calls `wake(warp)` for each.
+  template <class Wake>
+  [[gnu::always_inline]] void pop(Warp* slots, Wake wake) {
     const int place = static_cast<int>(next_ & (kSpan - 1));
     occupied_ &= ~(std::uint64_t{1} << place);
     next_ = occupied_ == 0 ? kNever : next_ + std::countr_zero(std::rotr(occupied_, place));
-    return std::exchange(lists_[place], nullptr);
+    int link = std::exchange(lists_[place], 0);
+    do {
+      Warp& warp = slots[link - 1];
+      link = warp.next_in_queue;
+      wake(warp);
+    } while (link != 0);
   }
 
  private:
   Cycle next_ = kNever;
+  Cycle latest_ = 0;
   std::uint64_t occupied_ = 0;
-  std::array<Warp*, kSpan> lists_{};
+  std::array<int, kSpan> lists_{};  ///< Links are slots plus one, so that 0 ends a list.
 };
 
 /// For waits of any length. Ties wake in slot order.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/dependences.h"
+#include "core/issue_plan.h"
 #include "kernel/barriers.h"
 #include "kernel/kernel.h"
 
@@ -34,29 +35,31 @@ enum class WarpState : std::uint8_t {
 struct alignas(64) Warp {
   WarpStream* stream = nullptr;
   const Instruction* next = nullptr;  ///< Null once the warp has only to drain.
-  Warp* next_in_queue = nullptr;
-  Cycle booked = 0;              ///< Its cycles before this one have a stall reason.
-  Readiness hold;                ///< A branch, barrier, fence or sleep keeps it from going on until then.
-  Cycle gate_closed_before = 0;  ///< The scheduler's running totals at the moment it became ready.
+  const IssuePlan* plan = nullptr;    ///< Of `next`.
+  Cycle booked = 0;                   ///< Its cycles before this one have a stall reason.
+  Readiness hold;                     ///< A branch, barrier, fence or sleep keeps it from going on until then.
+  Cycle ready_since = 0;
+  Cycle gate_closed_before = 0;  ///< The scheduler's running totals at that moment.
   Cycle frozen_before = 0;
   std::uint32_t instruction = 0;  ///< The index that its stalls are booked to.
   std::uint32_t code_line = 0;    ///< The instruction-cache line that it has fetched.
-  bool awaits_constant = false;   ///< It takes the constant when it arrives, even if another miss has evicted the line.
-
+  int next_in_queue = 0;
   int rank = 0;
   int slot = 0;
   std::uint8_t scheduler = 0;
   WarpState state = WarpState::absent;
-  Stall reason = Stall::wait;  ///< Why it is asleep or blocked.
-  std::uint8_t gate = 0;
+  Stall reason = Stall::wait;    ///< Of its latest wait, which is not booked yet.
+  bool is_prepared = false;      ///< It will be ready when it wakes.
+  bool awaits_constant = false;  ///< It takes the constant when it arrives, even if another miss has evicted the line.
+
   int unknown_accesses = 0;
+  int index_in_block = 0;
   Cycle drained = 0;  ///< When everything of known time that it has issued is over.
   DependenceCounters counters;
   Scoreboard scoreboard;
 
   ResidentBlock* block = nullptr;
   Cycle started = 0;
-  int index_in_block = 0;
 };
 
 }  // namespace warpsim

@@ -5,6 +5,8 @@
 
 #include "memory/banks.h"
 
+#include "support/host_tuning.h"
+
 namespace warpsim {
 namespace {
 
@@ -63,8 +65,8 @@ AccessPlanner::AccessPlanner(const Device& device, const Launch& launch, AccessI
       atomic_pass_ticks_(duration_ticks(device.shared.atomic_cycles)),
       shuffle_ticks_(duration_ticks(device.sm.load_store.shuffle_cycles)) {}
 
-AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step, int warp_slot,
-                               std::vector<Transaction>& out) {
+WARPSIM_HOT [[gnu::flatten]] AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step,
+                                                            int warp_slot, std::vector<Transaction>& out) {
   AccessPlan plan{.kind = request_kind(instruction),
                   .bypasses_l1 = instruction.bypasses_l1,
                   .floating_point = instruction.floating_point,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/host_tuning.h"
+
 namespace warpsim {
 namespace {
 
@@ -116,7 +118,8 @@ bool is_consecutive(const LaneAccess& access) {
   return differences == 0;
 }
 
-void coalesce(CoalescingRule rule, const LaneAccess& access, bool is_store, Transactions& out) {
+WARPSIM_HOT [[gnu::flatten]] void coalesce(CoalescingRule rule, const LaneAccess& access, bool is_store,
+                                           Transactions& out) {
   switch (rule) {
     case CoalescingRule::strict_half_warp:
       coalesce_strictly(access, 0, out);

@@ -1,5 +1,7 @@
 #include "memory/load_store_unit.h"
 
+#include "support/host_tuning.h"
+
 namespace warpsim {
 
 LoadStoreUnit::LoadStoreUnit(const Setup& setup, int sm)
@@ -74,7 +76,7 @@ bool LoadStoreUnit::continues_run(const Access& access) {
   return continues;
 }
 
-bool LoadStoreUnit::serve(Access& access) {
+WARPSIM_HOT [[gnu::flatten]] bool LoadStoreUnit::serve(Access& access) {
   if (access.first_read < 0) {
     access.first_read = link_.reads().sent();
     if (access.plan.kind == RequestKind::write && !access.continues_run)

@@ -1,0 +1,30 @@
+#include "support/host_tuning.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "support/basics.h"
+
+namespace warpsim {
+
+void prefer_huge_pages() {
+#ifdef __GLIBC__
+  constexpr int kHeapStep = 128 << 20;  // address space alone, until it is touched
+  constexpr int kLargestFromHeap = 16 << 20;
+  constexpr std::uintptr_t kHugePage = 2 << 20;
+  mallopt(M_TOP_PAD, kHeapStep);
+  mallopt(M_TRIM_THRESHOLD, 2 * kHeapStep);
+  mallopt(M_MMAP_THRESHOLD, kLargestFromHeap);
+  const auto start = round_up(reinterpret_cast<std::uintptr_t>(sbrk(0)), kHugePage);
+  void* volatile growth = std::malloc(kHugePage);
+  const auto end = reinterpret_cast<std::uintptr_t>(sbrk(0));
+  if (end > start) madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);
+  std::free(growth);
+#endif
+}
+
+}  // namespace warpsim
