@@ -19,7 +19,7 @@ class FetchCache {
   static std::uint32_t line_of(const FetchCacheSpec& spec, std::uint32_t address) { return address >> line_bits(spec); }
 
   /// When the line is in the cache, which may be long ago.
-  Cycle fetch(std::uint32_t line, Cycle now) {
+  [[gnu::always_inline]] Cycle fetch(std::uint32_t line, Cycle now) {
     const std::size_t place = place_of(line);
     if (place < entries_.size()) {
       const Entry& entry = entries_[place];

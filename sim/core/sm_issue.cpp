@@ -142,7 +142,7 @@ void Sm::wake(Warp& warp, Cycle now) {
 template <bool kControlBits>
 void Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
   Cycle at = from;
-  const auto is_held_up = [&](Readiness until) {
+  const auto is_held_up = [&](Readiness until) __attribute__((always_inline)) {
     if (until.cycle() <= at) return false;
     book(warp, warp.reason, at);
     warp.reason = until.reason();

@@ -112,7 +112,7 @@ WARPSIM_HOT [[gnu::flatten]] AccessPlan AccessPlanner::plan(const Instruction& i
     if (access.lanes == 0) continue;
     Transactions found;
     is_local ? plan_local(instruction, access, warp_slot, found) : plan_global(instruction, access, found);
-    for (const Transaction& transaction : found.items()) out.push_back(transaction);
+    out.insert(out.end(), found.items().begin(), found.items().end());
     if (device_.l1.tag_banks == 0 || instruction.operation == Operation::atomic) continue;
     // A store's address and data take separate passes.
     const int passes = std::max(l1_passes(access, found, is_local), data_operands + 1);

@@ -21,6 +21,8 @@ struct AccessPlan {
   Tick bank_ticks = 0;        ///< In the banks of shared memory or L1.
   Cycle latency = 0;          ///< From the start of service, if no transaction takes longer.
   Cycle further_latency = 0;  ///< Added by its passes after the first.
+
+  [[nodiscard]] Cycle whole_latency() const { return std::max<Cycle>(1, latency + further_latency); }
 };
 
 struct AccessIdeals {

@@ -9,10 +9,12 @@ LoadStoreUnit::LoadStoreUnit(const Setup& setup, int sm)
       planner_(device_, setup.launch, setup.ideals, sm, counters_),
       l1_(device_.l1, setup.l1_bytes, counters_),
       link_(device_, setup.map, L1Cache::miss_slots(device_.l1, setup.l1_bytes), setup.outboxes, counters_),
-      queues_(device_.sm.schedulers, {std::vector<Cycle>(device_.sm.load_store.queue)}),
+      queues_(device_.sm.schedulers, {std::vector<Cycle>(std::max(1, device_.sm.load_store.queue))}),
       warps_(device_.sm.max_warps),
       lane_ticks_(duration_ticks(kWarpSize / device_.sm.load_store.lanes)),
-      operand_ticks_(duration_ticks(device_.sm.load_store.operand_interval)) {
+      operand_ticks_(duration_ticks(device_.sm.load_store.operand_interval)),
+      own_pass_share_(operand_ticks_ > 0 ? device_.sm.load_store.pass_latency : 0),
+      queue_length_(std::max(1, device_.sm.load_store.queue)) {
   for (std::size_t sectors = 0; sectors < transaction_ticks_.size(); ++sectors) {
     const bool is_banked = device_.l1.tag_banks > 0;  // then the plan has the passes
     const double transfer =
@@ -23,63 +25,71 @@ LoadStoreUnit::LoadStoreUnit(const Setup& setup, int sm)
 
 LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, const Step& step, int warp_slot,
                                             int scheduler, Cycle now) {
+  const std::size_t earlier = transactions_.size();
+  const AccessPlan plan = planner_.plan(instruction, step, warp_slot, transactions_);
+  const auto transactions = static_cast<int>(transactions_.size() - earlier);
+
+  // One scheduler cannot use every pass of the banks.
+  const Tick in_banks = instruction.has_rounds ? 0 : plan.bank_ticks * own_pass_share_;
+  SchedulerQueue& queue = queues_[scheduler];
+  const Cycle sent = to_cycle(queue.operands.reserve(to_ticks(now), std::max(plan.operands * operand_ticks_, in_banks)));
+  const bool joins_run = plan.kind == RequestKind::write && transactions > 0 && continues_run(warp_slot, scheduler, transactions, now);
+  const int place = std::exchange(queue.next, queue.next + 1 == queue_length_ ? 0 : queue.next + 1);
+  if (transactions == 0 && !plan.in_order && stalled_.empty()) {
+    const Cycle served = queue.served[place] = std::max(sent, finish_passes(plan, 0, now));
+    return {served, served + plan.whole_latency()};
+  }
+
   if (free_tickets_.empty()) {
     free_tickets_.push_back(static_cast<Ticket>(accesses_.size()));
     accesses_.emplace_back();
   }
   const Ticket ticket = free_tickets_.back();
   free_tickets_.pop_back();
-
-  Access& access = accesses_[ticket];
-  const std::size_t earlier = transactions_.size();
-  access.plan = planner_.plan(instruction, step, warp_slot, transactions_);
-  access.transactions_left = static_cast<int>(transactions_.size() - earlier);
-  if (access.transactions_left > 1 && l1_.exists() && stalled_.empty()) {
+  if (transactions > 1 && l1_.exists() && stalled_.empty()) {
     for (const Transaction& transaction : transactions_) {
       if (transaction.sectors != 0) l1_.prefetch_line(transaction);
     }
   }
+  Access& access = accesses_[ticket];
+  access.plan = plan;
   access.warp_slot = warp_slot;
   access.scheduler = scheduler;
+  access.queue_place = place;
+  access.transactions_left = transactions;
+  access.continues_run = joins_run;
   access.issued = now;
-  access.served = kNever;
+  access.operands_sent = sent;
+  access.served = queue.served[place] = kNever;
   access.done = access.filled = access.service = 0;
   access.first_read = -1;
   access.needs = access.writes_before = 0;
-
-  access.continues_run = access.plan.kind == RequestKind::write && continues_run(access);
-
-  SchedulerQueue& queue = queues_[scheduler];
-  // One scheduler cannot use every pass of the banks.
-  const Tick in_banks =
-      operand_ticks_ > 0 && !instruction.has_rounds ? access.plan.bank_ticks * device_.sm.load_store.pass_latency : 0;
-  const Tick sending = std::max(access.plan.operands * operand_ticks_, in_banks);
-  access.operands_sent = to_cycle(queue.operands.reserve(to_ticks(now), sending));
-  if (!queue.served.empty()) {
-    access.queue_place = queue.next;
-    queue.served[queue.next] = kNever;
-    if (++queue.next == static_cast<int>(queue.served.size())) queue.next = 0;
-  }
   if (stalled_.empty() && serve(access)) return settle(ticket);
   stalled_.push_back(ticket);
   return {.ticket = ticket};
 }
 
+Cycle LoadStoreUnit::finish_passes(const AccessPlan& plan, Tick service, Cycle issued) {
+  const Tick last_part = pipeline_.reserve(to_ticks(issued), std::max<Tick>(0, std::max(plan.bank_ticks, lane_ticks_) - service));
+  // Latency counts from the last transaction, or from the first pass where the plan allows for the others.
+  return to_cycle(last_part - (plan.bank_ticks > 0 ? service : std::min<Tick>(service, 1)));
+}
+
 /// A real unit takes its schedulers' queues in turn, so however long they are, a warp's next store comes only a few
 /// instructions after its last. Serving in order of issue can put far more between them, which must not count.
-bool LoadStoreUnit::continues_run(const Access& access) {
+bool LoadStoreUnit::continues_run(int warp_slot, int scheduler, int lines, Cycle now) {
   const InterconnectSpec& link = device_.interconnect;
-  Cycle& started = warps_[access.warp_slot].run_started;
-  const bool continues = started >= 0 && access.transactions_left * device_.sm.schedulers <= link.write_buffer &&
-                         access.issued < std::max(started, room_at(access.scheduler)) + link.write_delay;
-  if (!continues) started = access.issued;
+  Cycle& started = warps_[warp_slot].run_started;
+  const bool continues = started >= 0 && lines * device_.sm.schedulers <= link.write_buffer &&
+                         now < std::max(started, room_at(scheduler)) + link.write_delay;
+  if (!continues) started = now;
   return continues;
 }
 
 WARPSIM_HOT [[gnu::flatten]] bool LoadStoreUnit::serve(Access& access) {
   if (access.first_read < 0) {
     access.first_read = link_.reads().sent();
-    if (access.plan.kind == RequestKind::write && !access.continues_run)
+    if (access.plan.kind == RequestKind::write && access.transactions_left > 0 && !access.continues_run)
       warps_[access.warp_slot].first_of_run = link_.writes().sent();
   }
   for (; access.transactions_left > 0; --access.transactions_left, ++next_transaction_) {
@@ -93,15 +103,9 @@ WARPSIM_HOT [[gnu::flatten]] bool LoadStoreUnit::serve(Access& access) {
   if (access.end_read > access.first_read) access.needs = access.end_read;
   if (access.plan.kind == RequestKind::fence && access.needs != 0) access.writes_before = link_.writes().sent();
 
-  const Tick rest = std::max<Tick>(0, std::max(access.plan.bank_ticks, lane_ticks_) - access.service);
-  const Tick last_part = pipeline_.reserve(to_ticks(access.issued), rest);
-  // Latency counts from the last transaction, or from the first pass where the plan allows for the others.
-  const Tick begins = last_part - (access.plan.bank_ticks > 0 ? access.service : std::min<Tick>(access.service, 1));
-  access.served = std::max(access.operands_sent, to_cycle(begins));
-  access.done =
-      std::max(access.done, access.served + std::max<Cycle>(1, access.plan.latency + access.plan.further_latency));
-  SchedulerQueue& queue = queues_[access.scheduler];
-  if (!queue.served.empty()) queue.served[access.queue_place] = access.served;
+  access.served = std::max(access.operands_sent, finish_passes(access.plan, access.service, access.issued));
+  access.done = std::max(access.done, access.served + access.plan.whole_latency());
+  queues_[access.scheduler].served[access.queue_place] = access.served;
   return true;
 }
 

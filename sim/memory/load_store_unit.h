@@ -42,7 +42,7 @@ class LoadStoreUnit {
   /// When the scheduler's queue has room for one more; kNever if a later `update` will tell.
   [[nodiscard]] Cycle room_at(int scheduler) const {
     const SchedulerQueue& queue = queues_[scheduler];
-    return queue.served.empty() ? 0 : queue.served[queue.next];
+    return queue.served[queue.next];
   }
 
   /// Has the host fetch what `update` and the next accesses will touch, in two rounds since the first finds the second.
@@ -95,7 +95,9 @@ class LoadStoreUnit {
     Sequence first_of_run = 0;  ///< That store's first write.
   };
 
-  [[nodiscard]] bool continues_run(const Access& access);
+  [[nodiscard]] bool continues_run(int warp_slot, int scheduler, int lines, Cycle now);
+  /// Reserves what the plan needs of the pipeline beyond `service`. Returns the cycle that its latency counts from.
+  Cycle finish_passes(const AccessPlan& plan, Tick service, Cycle issued);
   /// False if it has to stop for a slot whose release is not known yet.
   bool serve(Access& access);
   bool serve_transaction(Access& access, const Transaction& transaction);
@@ -125,6 +127,8 @@ class LoadStoreUnit {
 
   Tick lane_ticks_;
   Tick operand_ticks_;
+  int own_pass_share_;  ///< One scheduler gets one in this many passes; 0: any.
+  int queue_length_;
   std::array<Tick, 5> transaction_ticks_{};  ///< By number of sectors.
 };
 

@@ -49,6 +49,7 @@ Program::Program(CodeImage kernel, const Linkage& linkage) : kernel_(std::move(k
   decode(kernel_);
   if (calls_library_) decode(*linkage_.library);
   mark_polling();
+  mark_followers();
   for (Op& op : ops_) op.upcoming = footprint_from(op.index);
   Op past_the_end = ops_.back();
   past_the_end.run = run_off_the_end;
@@ -86,7 +87,22 @@ void Program::mark_polling() {
   }
 }
 
-/// Follows loops, and stops where the warp would wait for memory .
+/// A run of arithmetic is quicker in one go than in turns with other warps, and gives the same results at any time,
+/// unless a merge has yet to write one of its operands.
+void Program::mark_followers() {
+  const auto awaits_merge = [](const Op& op) {
+    return op.operation == Operation::atomic && op.space != Space::shared && op.write_count > 0;
+  };
+  if (calls_library_ || std::any_of(ops_.begin(), ops_.end(), awaits_merge)) return;
+  int run = 0;
+  for (auto op = ops_.rbegin(); op != ops_.rend(); ++op) {
+    const bool computes = op->operation == Operation::arithmetic && op->pipe != Pipe::branch && !op->observes_timing;
+    op->followers = static_cast<u8>(computes ? std::min(run, Op::kMostFollowers) : 0);
+    run = computes ? run + 1 : 0;
+  }
+}
+
+/// Follows loops, and stops where the warp would wait for memory.
 Footprint Program::footprint_from(u32 index) const {
   constexpr int kLookAhead = 24;
   Footprint footprint;

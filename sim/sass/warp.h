@@ -113,6 +113,7 @@ class alignas(64) Warp final : public WarpStream {
   SmState* sm = nullptr;
   LaneMask enabled = 0;
   bool observed_timing = false;
+  u8 done_early = 0;  ///< Of the instructions from `paths.next` on.
   u16 loops_until_check = 0;
   std::array<LaneMask, 16> predicates{};
   Paths paths;
@@ -123,6 +124,7 @@ class alignas(64) Warp final : public WarpStream {
   int slot = 0;
   std::array<u32, kZeroUniform + 2> uniforms{};  ///< URZ, and the word after it, stay zero.
 
+  std::array<LaneMask, Op::kMostFollowers> enabled_early{};  ///< Of those that have a guard, the last first.
   LaneMask agreeing_lanes = 0;  ///< At a barrier that votes.
   BarrierVote outcome;          ///< Of the last barrier that voted.
   Row collective_exits{};       ///< Where each lane goes after ENDCOLLECTIVE.
@@ -139,6 +141,7 @@ class alignas(64) Warp final : public WarpStream {
     bool stuck = false;
   };
 
+  void run_followers(const Op& leader);
   [[nodiscard]] u64 changes() const { return sm->changes + grid().merges_with_changes; }
   [[nodiscard]] u64 fingerprint(LaneMask lanes) const;
   void check_for_spinning(const Op& branch);
