@@ -6,8 +6,8 @@ Scheduler::Scheduler(const SmSpec& sm, int max_warps)
     : words_(divide_up(max_warps + max_warps / 4 + 1, 64)),  // spare ranks make closing them up rare
       policy_(make_scheduler_policy(sm)),
       is_greedy_(policy_->is_greedy()),
-      ready_(kGateCount * words_),
-      candidates_(words_) {}
+      many_ready_(words_ > 1 ? kGateCount * words_ : 0),
+      candidates_(words_ > 1 ? words_ : 0) {}
 
 void Scheduler::admit(Warp& warp) {
   if (by_rank_.size() == 64 * words_) close_up_ranks();
@@ -25,11 +25,12 @@ void Scheduler::close_up_ranks() {
     last_rank_ -= static_cast<int>(std::count(by_rank_.begin(), by_rank_.begin() + last_rank_ + 1, nullptr));
   }
   std::erase(by_rank_, nullptr);
-  std::fill(ready_.begin(), ready_.end(), 0);
+  few_ready_ = {};
+  std::fill(many_ready_.begin(), many_ready_.end(), 0);
   for (std::size_t rank = 0; rank < by_rank_.size(); ++rank) {
     Warp& warp = *by_rank_[rank];
     warp.rank = static_cast<int>(rank);
-    if (warp.state == WarpState::ready) ready_[word_of(warp)] |= bit_of(warp);
+    if (warp.state == WarpState::ready) ready_word(warp) |= bit_of(warp);
   }
 }
 
@@ -37,9 +38,9 @@ Warp* Scheduler::pick_among_many(Cycle now, Cycle& reopens) {
   const std::uint64_t* candidates = nullptr;
   for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
     const int gate = std::countr_zero(rest);
-    reopens = std::min(reopens, gates[gate]->opens_at());
-    if (gates[gate]->opens_at() > now) continue;
-    const std::uint64_t* more = &ready_[gate * words_];
+    reopens = std::min(reopens, gates[gate].opens_at());
+    if (gates[gate].opens_at() > now) continue;
+    const std::uint64_t* more = &many_ready_[gate * words_];
     if (candidates != nullptr) {
       for (std::size_t word = 0; word < words_; ++word) candidates_[word] = candidates[word] | more[word];
       more = candidates_.data();

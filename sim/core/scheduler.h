@@ -20,7 +20,7 @@ class Scheduler {
  public:
   Scheduler(const SmSpec& sm, int max_warps);
 
-  std::array<Gate*, kGateCount> gates{};
+  std::array<Gate, kGateCount> gates;  ///< Schedulers that share their pipes keep those gates alike.
   RegisterPorts register_ports;
   std::int64_t issue_slots = 0;
   Warp* picked = nullptr;  ///< Issues at `resumes_at()`, once the other schedulers have caught up.
@@ -66,19 +66,19 @@ class Scheduler {
   }
 
   [[gnu::always_inline]] void make_ready(Warp& warp, Cycle now) {
-    const int gate = warp.plan->gate;
+    const int gate = warp.gate;
     warp.state = WarpState::ready;
     warp.ready_since = now;
-    warp.gate_closed_before = gates[gate]->closed_before(now);
+    warp.gate_closed_before = gates[gate].closed_before(now);
     warp.frozen_before = frozen_before(now);
-    ready_[word_of(warp)] |= bit_of(warp);
+    ready_word(warp) |= bit_of(warp);
     ++ready_count_[gate];
     ready_gates_ |= 1U << gate;
   }
 
   /// The warp that would issue at `now`; it stays ready until `take`. If none, `reopens` is lowered to when one could.
   [[gnu::always_inline]] Warp* pick(Cycle now, Cycle& reopens) {
-    if (greedy_ != nullptr && greedy_->state == WarpState::ready && gates[greedy_->plan->gate]->opens_at() <= now) {
+    if (greedy_ != nullptr && greedy_->state == WarpState::ready && gates[greedy_->gate].opens_at() <= now) {
       return greedy_;
     }
     if (words_ > 1) [[unlikely]]
@@ -86,9 +86,9 @@ class Scheduler {
     std::uint64_t candidates = 0;
     for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
       const int gate = std::countr_zero(rest);
-      const Cycle opens = gates[gate]->opens_at();
+      const Cycle opens = gates[gate].opens_at();
       reopens = std::min(reopens, opens);
-      candidates |= ready_[gate] & -std::uint64_t{opens <= now};
+      candidates |= few_ready_[gate] & -std::uint64_t{opens <= now};
     }
     if (candidates == 0) return nullptr;
     if ((candidates & (candidates - 1)) == 0) return by_rank_[std::countr_zero(candidates)];
@@ -96,9 +96,9 @@ class Scheduler {
   }
 
   [[gnu::always_inline]] void take(Warp& warp, Cycle next_issue) {
-    const int gate = warp.plan->gate;
+    const int gate = warp.gate;
     warp.state = WarpState::issuing;
-    ready_[word_of(warp)] &= ~bit_of(warp);
+    ready_word(warp) &= ~bit_of(warp);
     ready_gates_ &= ~(static_cast<unsigned>(--ready_count_[gate] == 0) << gate);
     greedy_ = is_greedy_ ? &warp : nullptr;
     last_rank_ = warp.rank;
@@ -108,6 +108,8 @@ class Scheduler {
 
   void rest_until(Cycle cycle) { resumes_ = std::max(resumes_, cycle); }
   [[nodiscard]] Cycle resumes_at() const { return resumes_; }
+  /// After an issue. It is quicker than `next_event`, and may be too early.
+  [[nodiscard]] Cycle next_chance() const { return std::max(resumes_, next_wake_ & -Cycle{ready_gates_ == 0}); }
   /// Stops the pipeline for `cycles` after an issue at `now`.
   void freeze(Cycle now, int cycles) {
     frozen_cycles_ += cycles;
@@ -121,7 +123,6 @@ class Scheduler {
     heap_.prefetch();
     prefetch_bytes(by_rank_.data(), std::min<std::size_t>(by_rank_.size(), 64) * sizeof(void*));
     prefetch_address(policy_.get());
-    prefetch_bytes(ready_.data(), kGateCount * sizeof(std::uint64_t));
   }
   /// Calls `visit(warp)` for those that are ready or due before `cycle`, or in a short delay.
   template <class Visit>
@@ -131,7 +132,7 @@ class Scheduler {
     waiting_.visit_heads(visit_slot);
     heap_.visit_due(cycle, visit_slot);
     for (unsigned gates_left = words_ == 1 ? ready_gates_ : 0; gates_left != 0; gates_left &= gates_left - 1) {
-      for (std::uint64_t ranks = ready_[std::countr_zero(gates_left)]; ranks != 0; ranks &= ranks - 1) {
+      for (std::uint64_t ranks = few_ready_[std::countr_zero(gates_left)]; ranks != 0; ranks &= ranks - 1) {
         visit(*by_rank_[std::countr_zero(ranks)]);
       }
     }
@@ -141,14 +142,16 @@ class Scheduler {
   [[nodiscard]] Cycle next_event(Cycle earliest) const {
     Cycle next = next_wake_;
     for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
-      next = std::min(next, gates[std::countr_zero(rest)]->opens_at());
+      next = std::min(next, gates[std::countr_zero(rest)].opens_at());
     }
     return std::max({next, resumes_, earliest});
   }
 
  private:
-  [[nodiscard]] std::size_t word_of(const Warp& warp) const {
-    return warp.plan->gate * words_ + static_cast<unsigned>(warp.rank) / 64;
+  std::uint64_t& ready_word(const Warp& warp) {
+    if (words_ == 1) [[likely]]
+      return few_ready_[warp.gate];
+    return many_ready_[warp.gate * words_ + static_cast<unsigned>(warp.rank) / 64];
   }
   static std::uint64_t bit_of(const Warp& warp) { return std::uint64_t{1} << static_cast<unsigned>(warp.rank) % 64; }
   void note_sleep(Warp& warp, Cycle until) {
@@ -168,7 +171,9 @@ class Scheduler {
   std::size_t words_;
   std::unique_ptr<SchedulerPolicy> policy_;
   bool is_greedy_;
-  std::vector<std::uint64_t> ready_;  ///< For each gate, `words_` words with a bit per rank.
+  /// For each gate, `words_` words with a bit per rank. The usual single word is kept close at hand.
+  std::array<std::uint64_t, kGateCount> few_ready_{};
+  std::vector<std::uint64_t> many_ready_;
   std::vector<Warp*> by_rank_;
   std::array<int, kGateCount> ready_count_{};
   WakeHeap heap_;

@@ -10,7 +10,6 @@ Sm::Sm(const SmSetup& setup, int index, int id)
       use_control_bits_(setup.use_control_bits),
       keeps_timeline_(setup.options.timeline && index < setup.options.timeline->sms),
       next_step_(spec_.schedulers, kNever),
-      gates_(spec_.schedulers * kGateCount),
       instruction_cache_(spec_.instruction_cache),
       constant_cache_(spec_.constant_cache),
       memory_(setup.memory, index),
@@ -26,11 +25,7 @@ Sm::Sm(const SmSetup& setup, int index, int id)
   }
   schedulers_.reserve(spec_.schedulers);
   for (int i = 0; i < spec_.schedulers; ++i) {
-    Scheduler& scheduler =
-        schedulers_.emplace_back(spec_, divide_up(static_cast<int>(warps_.size()), spec_.schedulers));
-    for (int gate = 0; gate < kGateCount; ++gate) {
-      scheduler.gates[gate] = &gates_[(gate < kPipeCount && spec_.shared_pipes ? 0 : i) * kGateCount + gate];
-    }
+    schedulers_.emplace_back(spec_, divide_up(static_cast<int>(warps_.size()), spec_.schedulers));
   }
   for (ResidentBlock& block : blocks_) free_blocks_.push_back(&block);
 }
@@ -149,7 +144,6 @@ void Sm::prefetch_window() {
   const bool has_replies = replies_at_ < kNever;
   prefetch_object(*this);
   prefetch_elements(schedulers_);
-  prefetch_elements(gates_);
   prefetch_elements(next_step_);
   instruction_cache_.prefetch();
   constant_cache_.prefetch();

@@ -120,7 +120,7 @@ class Sm {
   /// Books the wait that ended when the warp became ready, and what has kept it from issuing since.
   [[gnu::always_inline]] void book_time_ready(const Scheduler& scheduler, Warp& warp, Cycle until) {
     const IssuePlan& plan = *warp.plan;
-    const Cycle closed = scheduler.gates[plan.gate]->closed_before(until) - warp.gate_closed_before;
+    const Cycle closed = scheduler.gates[warp.gate].closed_before(until) - warp.gate_closed_before;
     const Cycle throttled = std::min(until, warp.ready_since + std::max<Cycle>(0, closed));
     const Cycle frozen = std::min(until, throttled + scheduler.frozen_before(until) - warp.frozen_before);
     const std::array<std::pair<Stall, Cycle>, 4> parts = {{{warp.reason, warp.ready_since},
@@ -143,6 +143,7 @@ class Sm {
     warp.instruction = next->index;
     if (next->index >= instructions_seen_ || (warp.plan = plans_[next->index]) == nullptr) [[unlikely]]
       plan_next(warp);
+    warp.gate = warp.plan->gate;
   }
 
   /// Tells the warp's later instructions when this one's result is ready.
@@ -189,7 +190,6 @@ class Sm {
   std::vector<Scheduler> schedulers_;
   std::vector<Cycle> next_step_;  ///< By scheduler.
   std::vector<Warp> warps_;
-  std::vector<Gate> gates_;
   Totals totals_;
   FetchCache instruction_cache_;
   FetchCache constant_cache_;

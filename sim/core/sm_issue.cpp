@@ -59,7 +59,7 @@ Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
       break;
     } else {
       issue<kControlBits>(scheduler, *warp, now);
-      now = scheduler.resumes_at();
+      now = scheduler.next_chance();
     }
     if (now >= horizon_) return scheduler.next_event(now);
   }
@@ -82,7 +82,7 @@ void Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
     // Each further instruction of the same cycle is booked one of the warp's following cycles.
     for (; delay < spec_.issue_width && warp.next != nullptr; ++delay) {
       if (std::max(warp.hold, sources_ready<false>(warp)).cycle() > now) break;
-      if (scheduler.gates[warp.plan->gate]->opens_at() > now) break;
+      if (scheduler.gates[warp.gate].opens_at() > now) break;
       execute<false>(scheduler, warp, now);
     }
   }
@@ -102,7 +102,7 @@ int Sm::execute(Scheduler& scheduler, Warp& warp, Cycle now) {
   if (!plan.is_arithmetic) {
     execute_other(warp, instruction);
   } else {
-    Gate& gate = *scheduler.gates[plan.gate];
+    Gate& gate = scheduler.gates[warp.gate];
     const Cycle start = to_cycle(gate.unit.reserve(to_ticks(now), plan.duration));
     gate.close(now + 1, to_cycle(gate.unit.free_at() - plan.queue));
     if (plan.is_tracked) {
@@ -110,9 +110,9 @@ int Sm::execute(Scheduler& scheduler, Warp& warp, Cycle now) {
       const Cycle sources_free = start + std::min(plan.latency, spec_.load_store.source_latency);
       produce<kControlBits>(warp, instruction, result, {sources_free, plan.dependence});
     }
-    if constexpr (kControlBits) {
-      if (plan.reads_banks) conflict = scheduler.register_ports.read(plan.reads, warp.slot, now);
-    } else if (!plan.is_private) {
+    if (kControlBits && plan.reads_banks) conflict = scheduler.register_ports.read(plan.reads, warp.slot, now);
+    if (!plan.is_private) [[unlikely]] {
+      for (Scheduler& other : schedulers_) other.gates[warp.gate] = gate;
       first_scheduler_ = (warp.scheduler + 1) % schedulers_.size();
     }
     if (plan.resolving != 0 && (setup_.launch.architecture == 0 || needs_resolving(instruction, next))) {

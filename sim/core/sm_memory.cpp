@@ -68,7 +68,7 @@ void Sm::load_constant(Warp& warp, const Instruction& instruction) {
 void Sm::access_memory(Warp& warp, const Instruction& instruction) {
   if (instruction.operation == Operation::async_commit) keep_counter_history();
   const LoadStoreUnit::Report report = memory_.submit(instruction, step_, warp.slot, warp.scheduler, now_);
-  schedulers_[warp.scheduler].gates[kMemoryGate]->close(now_ + 1, memory_.room_at(warp.scheduler));
+  schedulers_[warp.scheduler].gates[kMemoryGate].close(now_ + 1, memory_.room_at(warp.scheduler));
 
   const bool is_fence = instruction.operation == Operation::fence;
   const bool is_copy = instruction.operation == Operation::async_copy || instruction.operation == Operation::bulk_copy;
@@ -134,7 +134,7 @@ void Sm::take_replies() {
     unblock(warp);
   }
   for (int index = 0; index < static_cast<int>(schedulers_.size()); ++index) {
-    Gate& gate = *schedulers_[index].gates[kMemoryGate];
+    Gate& gate = schedulers_[index].gates[kMemoryGate];
     if (gate.opens_at() >= kNever) gate.set_opening(memory_.room_at(index));
     reschedule(index, now_);
   }

@@ -47,6 +47,7 @@ struct alignas(64) Warp {
   int rank = 0;
   int slot = 0;
   std::uint8_t scheduler = 0;
+  std::uint8_t gate = 0;  ///< The plan's, one load nearer.
   WarpState state = WarpState::absent;
   Stall reason = Stall::wait;    ///< Of its latest wait, which is not booked yet.
   bool is_prepared = false;      ///< It will be ready when it wakes.

@@ -69,7 +69,9 @@ struct Instruction {
   static constexpr int kMaxReads = 16;
   static constexpr std::uint32_t kNoConstant = 0xffffffffU;
 
-  std::uint32_t index = 0;  ///< Dense from 0. Stalls are booked to it, and `Kernel::source` describes it.
+  /// Dense from 0. Stalls are booked to it, and `Kernel::source` describes it. Instructions with one index differ in
+  /// `reads` and `writes` at most.
+  std::uint32_t index = 0;
   std::uint32_t pc = 0;     ///< Byte offset, for the instruction cache.
   Operation operation = Operation::nop;
   Pipe pipe = Pipe::integer;

@@ -28,12 +28,19 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   const std::size_t earlier = transactions_.size();
   const AccessPlan plan = planner_.plan(instruction, step, warp_slot, transactions_);
   const auto transactions = static_cast<int>(transactions_.size() - earlier);
+  if (l1_.exists() && stalled_.empty()) {
+    for (const Transaction& transaction : transactions_) {
+      if (transaction.sectors != 0) l1_.prefetch_line(transaction);
+    }
+  }
 
   // One scheduler cannot use every pass of the banks.
   const Tick in_banks = instruction.has_rounds ? 0 : plan.bank_ticks * own_pass_share_;
   SchedulerQueue& queue = queues_[scheduler];
-  const Cycle sent = to_cycle(queue.operands.reserve(to_ticks(now), std::max(plan.operands * operand_ticks_, in_banks)));
-  const bool joins_run = plan.kind == RequestKind::write && transactions > 0 && continues_run(warp_slot, scheduler, transactions, now);
+  const Cycle sent =
+      to_cycle(queue.operands.reserve(to_ticks(now), std::max(plan.operands * operand_ticks_, in_banks)));
+  const bool joins_run =
+      plan.kind == RequestKind::write && transactions > 0 && continues_run(warp_slot, scheduler, transactions, now);
   const int place = std::exchange(queue.next, queue.next + 1 == queue_length_ ? 0 : queue.next + 1);
   if (transactions == 0 && !plan.in_order && stalled_.empty()) {
     const Cycle served = queue.served[place] = std::max(sent, finish_passes(plan, 0, now));
@@ -46,11 +53,6 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   }
   const Ticket ticket = free_tickets_.back();
   free_tickets_.pop_back();
-  if (transactions > 1 && l1_.exists() && stalled_.empty()) {
-    for (const Transaction& transaction : transactions_) {
-      if (transaction.sectors != 0) l1_.prefetch_line(transaction);
-    }
-  }
   Access& access = accesses_[ticket];
   access.plan = plan;
   access.warp_slot = warp_slot;
@@ -70,7 +72,8 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
 }
 
 Cycle LoadStoreUnit::finish_passes(const AccessPlan& plan, Tick service, Cycle issued) {
-  const Tick last_part = pipeline_.reserve(to_ticks(issued), std::max<Tick>(0, std::max(plan.bank_ticks, lane_ticks_) - service));
+  const Tick last_part =
+      pipeline_.reserve(to_ticks(issued), std::max<Tick>(0, std::max(plan.bank_ticks, lane_ticks_) - service));
   // Latency counts from the last transaction, or from the first pass where the plan allows for the others.
   return to_cycle(last_part - (plan.bank_ticks > 0 ? service : std::min<Tick>(service, 1)));
 }

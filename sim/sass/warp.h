@@ -125,9 +125,9 @@ class alignas(64) Warp final : public WarpStream {
   std::array<u32, kZeroUniform + 2> uniforms{};  ///< URZ, and the word after it, stay zero.
 
   std::array<LaneMask, Op::kMostFollowers> enabled_early{};  ///< Of those that have a guard, the last first.
-  LaneMask agreeing_lanes = 0;  ///< At a barrier that votes.
-  BarrierVote outcome;          ///< Of the last barrier that voted.
-  Row collective_exits{};       ///< Where each lane goes after ENDCOLLECTIVE.
+  LaneMask agreeing_lanes = 0;                               ///< At a barrier that votes.
+  BarrierVote outcome;                                       ///< Of the last barrier that voted.
+  Row collective_exits{};                                    ///< Where each lane goes after ENDCOLLECTIVE.
 
  private:
   /// A loop is stuck if the warp comes back to its branch in the same state, and nothing else has changed.

@@ -47,7 +47,7 @@ class Cursor {
 
   /// Passes over `fields` if they come next. Looks `fields.size()` bytes ahead, whatever the length of the line.
   bool skip(std::string_view fields) {
-    if (std::memcmp(at_, fields.data(), fields.size()) != 0 || !is_separator(at_[fields.size()])) return false;
+    if (!starts_with(fields) || !is_separator(at_[fields.size()])) return false;
     at_ += fields.size();
     skip_blanks();
     return true;
@@ -62,6 +62,22 @@ class Cursor {
   }();
 
   static bool is_separator(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+  /// Lines are short, and calling memcmp for each costs more than the comparison.
+  [[nodiscard]] bool starts_with(std::string_view text) const {
+    constexpr std::size_t kWord = sizeof(std::uint64_t);
+    if (text.size() < kWord) return std::string_view(at_, text.size()) == text;
+    const auto differences = [&](std::size_t offset) {
+      std::uint64_t found = 0;
+      std::uint64_t wanted = 0;
+      std::memcpy(&found, at_ + offset, kWord);
+      std::memcpy(&wanted, text.data() + offset, kWord);
+      return found ^ wanted;
+    };
+    std::uint64_t any = differences(text.size() - kWord);
+    for (std::size_t offset = 0; offset + kWord < text.size(); offset += kWord) any |= differences(offset);
+    return any == 0;
+  }
 
   void skip_blanks() {
     const char* at = at_;

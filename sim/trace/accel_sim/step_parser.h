@@ -17,8 +17,11 @@ class StepParser {
   /// Reads from the source line or the pc to the last address, and sets `step`. Throws BadField or Unsupported.
   const InstructionTable::Entry& parse(Cursor& cursor, Step& step) {
     // Most lines follow the same instruction as last time, and up to their addresses read just as they did then.
-    Seen* seen = previous_->next;
-    if (seen == nullptr || !cursor.skip(seen->text)) seen = previous_->next = &identify(cursor);
+    Seen*& seen = previous_->next;
+    if (seen == nullptr || !cursor.skip(seen->text)) {
+      std::swap(seen, previous_->other_next);
+      if (seen == nullptr || !cursor.skip(seen->text)) seen = &identify(cursor);
+    }
     previous_ = seen;
     step.active = step.enabled = seen->mask;
     const TracedInstruction& traced = seen->entry->traced;
@@ -37,6 +40,7 @@ class StepParser {
   struct Seen {
     const InstructionTable::Entry* entry = nullptr;
     Seen* next = nullptr;
+    Seen* other_next = nullptr;  ///< The one before that: a branch has two.
     LaneMask mask = 0;
     std::string text;  ///< Up to the width.
     std::string fields;

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "support/number_text.h"
+#include "support/prefetch.h"
 
 namespace warpsim::stored {
 namespace {
@@ -20,6 +21,8 @@ class ReplayWarp final : public WarpStream {
     if (current_->space == Space::local || current_->space == Space::generic) rebase_local(step);
     return advance();
   }
+
+  void prefetch() const override { prefetch_bytes(at_, kHostLineBytes); }
 
  private:
   const Instruction* advance() {
