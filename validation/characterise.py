@@ -13,7 +13,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", type=Path, metavar="DEVICE.yaml", help="the raw results go beside it, as DEVICE.txt")
     parser.add_argument("--from", type=Path, dest="raw", metavar="RAW.txt", help="use earlier results; needs no GPU")
-    parser.add_argument("--extends", metavar="NAME|FILE", help="lends what is not measured; default: the nearest preset")
+    parser.add_argument(
+        "--extends", metavar="NAME|FILE", help="lends what is not measured; default: the nearest preset"
+    )
     options = parser.parse_args()
     if options.device.suffix not in (".yaml", ".yml"):
         parser.error("the device file's name must end in .yaml")

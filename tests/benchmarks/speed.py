@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
@@ -74,6 +75,13 @@ class Warpsim:
         words: list[Argument] = [self.program, command, "--device", "h100", "--json", report, *arguments]
         runs = [run_process(words, self.folder, instructions) for _ in range(repeats or self.repeats)]
         return sorted(runs, key=lambda run: run.wall_s)[len(runs) // 2]
+
+    def measure_around(self, other: Callable[[], Cost], command: str, *arguments: Argument) -> tuple[Cost, Cost]:
+        """Our median run among those just before and just after another's, so that both see the host at one speed."""
+        runs = [self.measure(command, *arguments, repeats=1) for _ in range(self.repeats)]
+        theirs = other()
+        runs += [self.measure(command, *arguments, repeats=1) for _ in range(self.repeats)]
+        return sorted(runs, key=lambda run: run.cpu_s)[len(runs) // 2], theirs
 
     def measure_pair(self, name: str, first: Sequence[Argument], second: Sequence[Argument]) -> tuple[Cost, Cost]:
         """The quickest run of a workload with each set of options.
@@ -158,8 +166,8 @@ def same_files(warpsim: Warpsim, peer: Peer, more_traces: list[Path], card: Scor
     traces |= {folder.name: folder.resolve() / "kernelslist.g" for folder in more_traces}
     pairs = {}
     for name, trace in traces.items():
-        ours = warpsim.measure("run", trace)
-        pairs[name] = ours, peer.measure(name, trace, ours.instructions)
+        traced = warpsim.measure("run", trace, repeats=1).instructions
+        pairs[name] = warpsim.measure_around(partial(peer.measure, name, trace, traced), "run", trace)
     ratios = compare_with_peer(pairs)
     card.add("Same trace files, geometric mean", statistics.geometric_mean(ratios), "x", least=500)
     card.add("Same trace files, lowest", min(ratios), "x", least=60)
@@ -178,9 +186,9 @@ def applications(warpsim: Warpsim, peer: Peer, nvcc: str, card: Scorecard) -> No
         recording = warpsim.folder / f"{name}.rec"
         warpsim.call("exec", "--device", "a100", "--record", recording, "--", program, name)
         trace = warpsim.export(recording, name)
-        theirs = peer.measure(name, trace, warpsim.measure("run", trace, repeats=1).instructions)
+        traced = warpsim.measure("run", trace, repeats=1).instructions
         warpsim.measure("exec", "--", program, name, repeats=1)  # fills the cache of disassemblies
-        pairs[name] = warpsim.measure("exec", "--", program, name), theirs
+        pairs[name] = warpsim.measure_around(partial(peer.measure, name, trace, traced), "exec", "--", program, name)
     card.add("`exec`, geometric mean", statistics.geometric_mean(compare_with_peer(pairs)), "x", least=300)
 
 

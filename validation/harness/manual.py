@@ -5,24 +5,20 @@ from pathlib import Path
 
 from harness.plots import hiding_curve, scatter, svg
 from harness.scoring import Score
-from harness.suite import Measurements
+from harness.suite import APPLICATION_SETS, Measurements
 from harness.tools import REPOSITORY, VALIDATION, write_atomically
 from harness.verdict import tolerance_of
 
 RESULTS = VALIDATION / "results"
 FIRST_SIGHT = RESULTS / "first-sight"
 DOCS = REPOSITORY / "docs"
-# Folder, device, set, and the title of its row.
-ROWS = (
-    (RESULTS, "h100", "reference", "Reference, H100"),
-    (RESULTS, "h200", "reference", "Reference, H200"),
-    (FIRST_SIGHT, "h100", "applications", "Applications at first sight, H100"),
-    (FIRST_SIGHT, "h200", "applications", "Applications at first sight, H200"),
-    (RESULTS, "h100", "applications", "Applications now, H100"),
-    (RESULTS, "h200", "applications", "Applications now, H200"),
-    (RESULTS, "h100", "traces", "YAML traces, H100"),
-    (RESULTS, "h200", "traces", "YAML traces, H200"),
-)
+CARDS = ("h100", "h200")
+SET_TITLES = {
+    "reference": "Reference",
+    **{name: f"Applications {number}" for number, name in enumerate(APPLICATION_SETS, 1)},
+    "traces": "YAML traces",
+    "probes": "Probes",
+}
 PUBLISHED_DEVICES = ("gtx280", "8800gtx")
 
 
@@ -39,10 +35,10 @@ def _table(headings: list[str], rows: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [headings, ["---"] * len(headings), *rows])
 
 
-def _error_row(title: str, score: Score, device: str, set_name: str) -> list[str]:
+def _error_row(score: Score, set_name: str, device: str) -> list[str]:
     target = tolerance_of(set_name, device)
     return [
-        title,
+        _title(set_name, device),
         str(len(score.launches)) + (f", and {len(score.failures)} that did not run" if score.failures else ""),
         f"**{score.mean:.1f}%**",
         f"{score.median:.1f}%",
@@ -63,7 +59,7 @@ def _largest_errors(scores: dict[str, Score]) -> str:
     rows = [
         [title, f"`{launch.name}`", f"{launch.error:+.0f}%", f"`{launch.row['bottleneck']}`"]
         for title, score in scores.items()
-        for launch in sorted(score.launches, key=lambda launch: -abs(launch.error))[:4]
+        for launch in sorted(score.launches, key=lambda launch: -abs(launch.error))[:3]
     ]
     return _table(["Set", "Launch", "Error", "Simulated bottleneck"], rows)
 
@@ -88,15 +84,15 @@ def _published() -> str:
     return _table(["Preset", "Kernel", "Published cycles", "Simulated", "Error"], rows) + notes
 
 
-def update_manual() -> None:
-    saved = [(title, score, device, name) for at, device, name, title in ROWS if (score := _saved(at, device, name))]
-    scores = {title: score for title, score, _, _ in saved}
-    # First-sight figures stand until the set has been simulated again.
-    current = {
-        title: score
-        for title, score in scores.items()
-        if "first sight" not in title or title.replace("at first sight", "now") not in scores
-    }
+def _scores(folder: Path) -> dict[tuple[str, str], Score]:
+    return {(name, card): score for name in SET_TITLES for card in CARDS if (score := _saved(folder, card, name))}
+
+
+def _title(set_name: str, card: str) -> str:
+    return f"{SET_TITLES[set_name]}, {card.upper()}"
+
+
+def _errors(scores: dict[tuple[str, str], Score]) -> str:
     headings = [
         "Set",
         "Launches",
@@ -107,16 +103,28 @@ def update_manual() -> None:
         "Mean, no host offset",
         "Target mean, worst",
     ]
+    return _table(headings, [_error_row(score, name, card) for (name, card), score in scores.items()])
+
+
+def update_manual() -> None:
+    first_sight, current = _scores(FIRST_SIGHT), _scores(RESULTS)
+    on_h100 = {_title(*key): score for key, score in current.items() if key[1] == "h100"}
+    references = {_title(*key): score for key, score in current.items() if key[0] == "reference"}
+    applications = {title: score for title, score in on_h100.items() if title.startswith("Applications")}
     sections = {
-        "errors": _table(headings, [_error_row(*entry) for entry in saved]),
-        "agreements": _agreements({title: score for title, score in current.items() if score.agreements()}),
-        "largest errors": _largest_errors({title: score for title, score in current.items() if "H100" in title}),
+        "first sight": _errors(first_sight),
+        "errors": _errors(current),
+        "agreements": _agreements(references | applications),
+        "largest errors": _largest_errors(on_h100),
         "published": _published(),
     }
     page = DOCS / "validation.md"
     between_marks = re.compile(r"(<!-- validate\.py: ([a-z ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
     write_atomically(page, between_marks.sub(lambda m: f"{m[1]}\n{sections[m[2]]}\n{m[3]}", page.read_text()))
-    shown = [scatter(title, score) for title, score in scores.items() if "H100" in title or "Reference" in title]
+    newest = {
+        f"{_title(*key)}, at first sight": score for key, score in first_sight.items() if key[0] == APPLICATION_SETS[-1]
+    }
+    shown = [scatter(title, score) for title, score in (newest | references).items()]
     write_atomically(DOCS / "images" / "validation-cycles.svg", svg(shown))
     if reference := _saved(RESULTS, "h100", "reference"):
         write_atomically(DOCS / "images" / "validation-hiding.svg", svg([*map(hiding_curve, reference.sweeps())]))
