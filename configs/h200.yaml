@@ -12,6 +12,7 @@ l2:
   write_cycles: 2.16                    # l2
   latency: 274                          # latency
   far_latency: 175                      # latency
+  partial_share: 0.127                  # write_half_sectors.m16
 dram:
   latency: 658                          # latency
   bandwidth: 4814 GB/s                  # 6016 bits at 3201 MHz; card

@@ -29,7 +29,7 @@ interconnect:
   write_delay: 48                       # split_store: stores 16 cycles apart merge, and those 80 apart do not
 l2:
   dirty_share: 0.44                     # write_lines
-  partial_share: 0.125                  # write_half_sectors
+  partial_share: 0.125                  # write_half_sectors, to the nearest whole way
   victim_choices: 6                     # sweep_own, sweep_turning: fitted to their DRAM reads
 dram:
   stripe: 512                           # atomic: 4 KiB spread over eight slices

@@ -19,6 +19,8 @@ int cluster_bits(int sms) {
   return std::bit_width(static_cast<unsigned>(std::max(1, sms / kClusters))) - 1;
 }
 
+constexpr int kWayParts = 64;
+
 int share_of_ways(double share, int ways) { return std::max(1, static_cast<int>(std::lround(share * ways))); }
 
 bool is_partial(const CacheLine& line) { return (line.dirty & ~line.valid) != 0; }
@@ -47,7 +49,7 @@ MemoryPartitions::MemoryPartitions(const Device& device)
       fetch_bytes_(std::min(device.dram.fetch, spec_.line)),
       cluster_bits_(cluster_bits(device.sm.count)),
       dirty_ways_(share_of_ways(spec_.dirty_share, spec_.ways)),
-      partial_ways_(share_of_ways(spec_.partial_share, spec_.ways)) {
+      partial_limit_(share_of_ways(spec_.partial_share, kWayParts * spec_.ways)) {
   for (int sectors = 1; sectors <= 4; ++sectors) {
     read_ticks_[sectors] = duration_ticks(std::max(spec_.read_cycles, sectors * kSectorBytes / spec_.slice_bandwidth));
   }
@@ -291,7 +293,9 @@ void MemoryPartitions::write_back(Visit& visit, Slice& slice, CacheLine& line) {
 }
 
 void MemoryPartitions::limit_dirty_lines(Visit& visit) {
-  if (dirty_ways_ >= spec_.ways && partial_ways_ >= spec_.ways) return;
+  // The share is small, so it is met on average over sets and not rounded to whole ways.
+  const int partial_ways = std::max(1, (partial_limit_ + visit.set % kWayParts) / kWayParts);
+  if (dirty_ways_ >= spec_.ways && partial_ways >= spec_.ways) return;
   struct Oldest {
     CacheLine* line = nullptr;
     int age = -1;
@@ -308,7 +312,7 @@ void MemoryPartitions::limit_dirty_lines(Visit& visit) {
     dirty.consider(line, tags.age(visit.set, way));
     if (is_partial(line)) partial.consider(line, tags.age(visit.set, way));
   }
-  if (partial.count > partial_ways_) fill(visit, visit.home, *partial.line, partial.line->dirty & ~partial.line->valid);
+  if (partial.count > partial_ways) fill(visit, visit.home, *partial.line, partial.line->dirty & ~partial.line->valid);
   if (dirty.count > dirty_ways_) write_back(visit, visit.home, *dirty.line);
 }
 

@@ -123,7 +123,7 @@ class MemoryPartitions {
   int fetch_bytes_;  ///< The least that a miss brings, from DRAM or from the other half.
   int cluster_bits_;
   int dirty_ways_;
-  int partial_ways_;
+  int partial_limit_;  ///< In fractions of a way.
 };
 
 }  // namespace warpsim

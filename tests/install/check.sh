@@ -18,8 +18,6 @@ expect() {
   grep -qE -- "$1" <<<"$output" || { printf 'expected "%s" from "%s", in:\n%s\n' "$1" "${*:2}" "$output" && exit 1; }
 }
 
-refusal() { ! "$@" 2>&1; }
-
 # 100 dependent loads take 100 latencies and a little more. Halving the latency in this copy of the preset shows that
 # this copy, and not the checkout's, is the one in use.
 halve_latency() { sed -i -E 's/(latency: *)600/\1300/' "$1/configs/textbook.yaml"; }
@@ -31,7 +29,7 @@ check_program() {
   expect "\"cycles\": $halved," "$warpsim" run "$data/traces/load-chain.yaml" --device textbook --json -
   expect 'of peak' "$warpsim" sweep "$data/traces/load-chain.yaml" --device textbook --block 192 --param steps=4 \
     --vary contexts=2400:9600:2400
-  expect "did you mean '.*/share/warpsim/traces/saxpy.yaml'" refusal "$warpsim" run traces/saxpy.yaml
+  expect "\"cycles\": $halved," "$warpsim" run traces/load-chain.yaml --device textbook --json -
 }
 
 check_exec() {

@@ -121,6 +121,8 @@ class Score:
         """Cases named NAME.wN, where three or more share a name."""
         points: dict[str, dict[int, Launch]] = defaultdict(dict)
         for launch in self.launches:
+            if launch.row.get("program", "").startswith("probe"):
+                continue  # Their `w` does not always count warps.
             if (match := re.fullmatch(r"(.*)\.w(\d+)", launch.name)) and launch.has("thread_instructions"):
                 points[match[1]][int(match[2])] = launch
         return [_sweep(name, by_warps) for name, by_warps in points.items() if len(by_warps) >= 3]
