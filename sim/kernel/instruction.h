@@ -72,7 +72,7 @@ struct Instruction {
   /// Dense from 0. Stalls are booked to it, and `Kernel::source` describes it. Instructions with one index differ in
   /// `reads` and `writes` at most.
   std::uint32_t index = 0;
-  std::uint32_t pc = 0;     ///< Byte offset, for the instruction cache.
+  std::uint32_t pc = 0;  ///< Byte offset, for the instruction cache.
   Operation operation = Operation::nop;
   Pipe pipe = Pipe::integer;
   std::uint8_t passes = 2;  ///< Time in the pipe, in halves of a plain instruction's.
