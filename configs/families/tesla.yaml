@@ -54,7 +54,7 @@ dram:
   stripe: 256                           # [TR]
   fetch: 32                             # 64 bits x a burst of 4 [GS]
   banks: 8                              # [GS]
-  row: 4 KiB                            # two GDDR3 chips with pages of 2 KiB; estimate
+  row: 4 KiB                            # two GDDR3 chips with pages of 2 KiB; chosen to match the transposes of [TR]
   row_cycle: 43.75 ns                   # 35 clocks at 800 MHz [GS]
   activate_interval: 10 ns              # 8 clocks at 800 MHz [GS]
   row_miss_cycles: 20 ns                # tRP and tRCD: 22 clocks [GS] at the GTX 280's 1107 MHz
