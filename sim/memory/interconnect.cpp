@@ -99,18 +99,19 @@ Cycle Interconnect::enqueue(Request request, Outbox& outbox) {
 }
 
 Cycle Interconnect::merge_write(const Request& write, std::uint32_t recent, Outbox& outbox) {
-  for (auto waiting = outbox.requests.rbegin(); waiting != outbox.requests.rend(); ++waiting) {
-    const bool has_left = waiting->time <= write.time;
+  for (std::size_t index = outbox.requests.size(); index-- > 0;) {
+    Request& waiting = outbox.requests[index];
+    const bool has_left = waiting.time <= write.time;
     if (has_left && recent == 0) break;
-    if (waiting->kind != RequestKind::write) continue;
-    if (has_left && static_cast<std::uint32_t>(writes_.sent()) - waiting->sequence > recent) break;
-    if (waiting->address != write.address) continue;
-    const int added = count_sectors(write.sectors & ~waiting->sectors);
+    if (waiting.kind != RequestKind::write) continue;
+    if (has_left && static_cast<std::uint32_t>(writes_.sent()) - waiting.sequence > recent) break;
+    if (waiting.address != write.address) continue;
+    const int added = count_sectors(write.sectors & ~waiting.sectors);
     uplink_.reserve(to_ticks(write.time), added * write_ticks_);
     counters_.sm_write_bytes += added * kSectorBytes;
-    waiting->sectors |= write.sectors;
-    waiting->words |= write.words;
-    return std::max(waiting->time, write.time);
+    waiting.sectors |= write.sectors;
+    waiting.words |= write.words;
+    return std::max(waiting.time, write.time);
   }
   return kNever;
 }

@@ -46,6 +46,7 @@ MemoryPartitions::MemoryPartitions(const Device& device)
       atomic_ticks_(duration_ticks(spec_.atomic_cycles)),
       repeat_ticks_(spec_.atomic_repeat_cycles > 0 ? duration_ticks(spec_.atomic_repeat_cycles) : atomic_ticks_),
       float_ticks_(duration_ticks(spec_.float_atomic_cycles)),
+      line_bits_(std::countr_zero(static_cast<unsigned>(spec_.line))),
       fetch_bytes_(std::min(device.dram.fetch, spec_.line)),
       cluster_bits_(cluster_bits(device.sm.count)),
       dirty_ways_(share_of_ways(spec_.dirty_share, spec_.ways)),
@@ -97,7 +98,7 @@ void MemoryPartitions::host_write(Address start, std::uint64_t bytes) {
 }
 
 int MemoryPartitions::set_of(Address address, std::uint32_t home_slice) const {
-  return static_cast<int>(scatter(map_.within_slice(address) / spec_.line, slices_[0].tags.sets(), home_slice));
+  return static_cast<int>(scatter(map_.within_slice(address) >> line_bits_, slices_[0].tags.sets(), home_slice));
 }
 
 Cycle MemoryPartitions::distance(int sm, std::uint32_t slice) const {

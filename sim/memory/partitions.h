@@ -120,6 +120,7 @@ class MemoryPartitions {
   Tick atomic_ticks_;
   Tick repeat_ticks_;
   Tick float_ticks_;
+  int line_bits_;
   int fetch_bytes_;  ///< The least that a miss brings, from DRAM or from the other half.
   int cluster_bits_;
   int dirty_ways_;

@@ -95,9 +95,10 @@ void Program::mark_followers() {
   };
   if (calls_library_ || std::any_of(ops_.begin(), ops_.end(), awaits_merge)) return;
   int run = 0;
-  for (auto op = ops_.rbegin(); op != ops_.rend(); ++op) {
-    const bool computes = op->operation == Operation::arithmetic && op->pipe != Pipe::branch && !op->observes_timing;
-    op->followers = static_cast<u8>(computes ? std::min(run, Op::kMostFollowers) : 0);
+  for (std::size_t index = ops_.size(); index-- > 0;) {
+    Op& op = ops_[index];
+    const bool computes = op.operation == Operation::arithmetic && op.pipe != Pipe::branch && !op.observes_timing;
+    op.followers = static_cast<u8>(computes ? std::min(run, Op::kMostFollowers) : 0);
     run = computes ? run + 1 : 0;
   }
 }

@@ -50,7 +50,7 @@ TEST(Traffic, StoresJoinLinesThatWaitForTheLinkIfTheBufferHoldsThem) {
 
 TEST(Traffic, HalfOfAllWritesCrossTheLinkBetweenTheHalves) {
   const Device device = with_l2("l2.halves: 2\nl2.link_bandwidth: 4");
-  EXPECT_NEAR(cycles_per_iteration(device, {1, 32, 4096, {field_store(4, 0)}}), 128 / 2 / 4.0, 0.5);
+  EXPECT_NEAR(cycles_per_iteration(device, {1, 32, 4096, {field_store(4, 0)}}), 128 / 2.0 / 4, 0.5);
 }
 
 TEST(Traffic, AWholeSectorStoreLeavesACopyInItsOwnHalf) {
