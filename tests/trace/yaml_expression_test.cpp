@@ -42,6 +42,7 @@ TEST(Expression, FollowsThePrecedenceAndRoundingOfC) {
                                                                    {"-16 >> 2", -4},
                                                                    {"6 & 3 == 3", 0},
                                                                    {"1 | 2 ^ 3 & 4", 3},
+                                                                   {"2^20", 22},
                                                                    {"1 || 0 && 0", 1},
                                                                    {"2 && 3", 1},
                                                                    {"3 > 2 > 1", 0},

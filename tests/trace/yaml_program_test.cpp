@@ -197,7 +197,6 @@ TEST(YamlProgram, MistakesGetTheLineTheCauseAndTheFix) {
       {"- a = x[gid]", ":5: no instruction.*write 'load x"},
       {"- load x[threadIdx.x]", ":5: unknown name.*tid for threadIdx"},
       {"- a = fadd a;", ":5: .*needs no ';'"},
-      {"- {repeat: 2^20, do: []}", ":5: .*not a power"},
       {"- load x[gdi]", ":5: unknown name 'gdi'.*did you mean 'gid'"},
       {"- p = load x[p]", "write 'after p'"},
       {"- a = store x[0]", "'store' has no result"},

@@ -57,11 +57,6 @@ const BinarySymbol* find_binary(std::string_view token) {
 
 bool starts_number(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
 
-/// "2^20" or "10^6", and nothing else.
-bool is_meant_as_power(std::string_view text) {
-  return (text.starts_with("2^") || text.starts_with("10^")) && try_parse_integer(text.substr(text.find('^') + 1));
-}
-
 bool is_word_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || (c & 0x80) != 0;
 }
@@ -241,9 +236,6 @@ Expression Parser::primary() {
 
 Expression Parser::literal() {
   std::string text(token_);
-  if (is_meant_as_power(source_.text())) {
-    fail("'^' is exclusive or, not a power,", "write 1 << 20, or 1e6");
-  }
   advance();
   if (is_identifier(token_) && find_binary(token_) == nullptr && to_lower(token_).ends_with('b')) {
     text += " " + std::string(token_);
