@@ -7,8 +7,7 @@ namespace warpsim {
 L1Cache::L1Cache(const L1Spec& spec, std::int64_t bytes, MemoryCounters& counters)
     : spec_(spec),
       counters_(counters),
-      tags_(static_cast<int>(std::max<std::int64_t>(0, bytes) / spec.line / spec.ways), spec.ways, 1,
-            TagArray::Layout::by_way),
+      tags_(static_cast<int>(std::max<std::int64_t>(0, bytes) / spec.line / spec.ways), spec.ways),
       line_bits_(std::countr_zero(static_cast<unsigned>(spec.line))) {}
 
 int L1Cache::miss_slots(const L1Spec& spec, std::int64_t bytes) {

@@ -14,7 +14,7 @@ LoadStoreUnit::LoadStoreUnit(const Setup& setup, int sm)
       lane_ticks_(duration_ticks(kWarpSize / device_.sm.load_store.lanes)),
       operand_ticks_(duration_ticks(device_.sm.load_store.operand_interval)),
       own_pass_share_(operand_ticks_ > 0 ? device_.sm.load_store.pass_latency : 0),
-      queue_length_(std::max(1, device_.sm.load_store.queue)) {
+      queue_length_(static_cast<int>(queues_.front().served.size())) {
   for (std::size_t sectors = 0; sectors < transaction_ticks_.size(); ++sectors) {
     const bool is_banked = device_.l1.tag_banks > 0;  // then the plan has the passes
     const double transfer =

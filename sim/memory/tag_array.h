@@ -31,16 +31,11 @@ class TagArray {
   static constexpr int kMaxWays = 128;
   static constexpr int kAbsent = -1;
 
-  /// Which lines are neighbours on the host. By way suits streams, and by set suits looking through a whole set.
-  enum class Layout : std::uint8_t { by_set, by_way };
-
-  TagArray(int sets, int ways, int victim_choices = 1, Layout layout = Layout::by_set)
+  TagArray(int sets, int ways, int victim_choices = 1)
       : sets_(sets),
         ways_(ways),
         victim_choices_(std::min(victim_choices, ways)),
         words_(divide_up(ways, 8)),
-        set_stride_(layout == Layout::by_set ? ways : 1),
-        way_stride_(layout == Layout::by_set ? 1 : sets),
         summaries_(std::size_t(sets) * 2 * words_),
         lines_(std::make_unique_for_overwrite<CacheLine[]>(std::size_t(sets) * ways)) {
     clear();
@@ -78,7 +73,7 @@ class TagArray {
     return kAbsent;
   }
 
-  [[nodiscard]] CacheLine& line(int set, int way) { return lines_[set * set_stride_ + way * way_stride_]; }
+  [[nodiscard]] CacheLine& line(int set, int way) { return lines_[std::size_t(set) * ways_ + way]; }
   [[nodiscard]] bool occupied(int set, int way) { return get_byte(hashes(set), way) != 0; }
   /// 0 is the most recently used.
   [[nodiscard]] int age(int set, int way) { return get_byte(ages(set), way); }
@@ -140,8 +135,6 @@ class TagArray {
   int ways_;
   int victim_choices_;
   int words_;
-  std::size_t set_stride_;
-  std::size_t way_stride_;
   std::vector<std::uint64_t> summaries_;
   std::unique_ptr<CacheLine[]> lines_;
 };
