@@ -45,7 +45,8 @@ std::vector<fs::path> data_roots() {
   constexpr int kDeepestInstall = 4;  // PREFIX/lib/ARCHITECTURE/warpsim/LIBRARY
   std::vector<fs::path> roots;
   if (const char* chosen = std::getenv("WARPSIM_DATA")) roots.emplace_back(chosen);
-  for (fs::path folder : own_binaries()) {
+  static const std::vector<fs::path> binaries = own_binaries();
+  for (fs::path folder : binaries) {
     for (int up = 0; up < kDeepestInstall && folder.has_relative_path(); ++up) {
       folder = folder.parent_path();
       roots.push_back(folder / "share" / "warpsim");

@@ -69,13 +69,31 @@ constexpr std::uintptr_t kPageBytes = 4096;
 constexpr std::size_t kNearJumpBytes = 5;
 constexpr std::size_t kFarJumpBytes = 14;
 
+/// Where this library's code lies.
+std::span<const std::byte> own_code() {
+  std::span<const std::byte> code;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* found) {
+        for (const Elf64_Phdr& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+          const std::uintptr_t start = object->dlpi_addr + segment.p_vaddr;
+          if (segment.p_type != PT_LOAD || reinterpret_cast<std::uintptr_t>(&own_code) - start >= segment.p_memsz)
+            continue;
+          *static_cast<std::span<const std::byte>*>(found) = {reinterpret_cast<const std::byte*>(start),
+                                                              segment.p_memsz};
+          return 1;
+        }
+        return 0;
+      },
+      &code);
+  return code;
+}
+
 /// Our function of that name, if we have one.
 const void* stand_in_for(const char* name) {
-  Dl_info ours{};
-  Dl_info found{};
-  void* function = dlsym(RTLD_DEFAULT, name);
-  const bool known = dladdr(function, &found) != 0 && dladdr(reinterpret_cast<void*>(&stand_in_for), &ours) != 0;
-  return known && found.dli_fbase == ours.dli_fbase ? function : nullptr;
+  static const std::span<const std::byte> ours = own_code();  // dladdr would search every symbol each time
+  const void* function = dlsym(RTLD_DEFAULT, name);
+  const auto offset = reinterpret_cast<std::uintptr_t>(function) - reinterpret_cast<std::uintptr_t>(ours.data());
+  return offset < ours.size() ? function : nullptr;
 }
 
 std::vector<Redirection> find_redirections(std::uintptr_t base, std::span<const Elf64_Sym> symbols,
