@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "memory/banks.h"
-
 #include "support/host_tuning.h"
 
 namespace warpsim {
@@ -21,6 +20,22 @@ RequestKind request_kind(const Instruction& instruction) {
     default:
       return instruction.writes_global ? RequestKind::write : RequestKind::read;
   }
+}
+
+int registers_per_lane(const Instruction& instruction) {
+  return instruction.matrices != 0 ? instruction.matrices : divide_up<int>(instruction.width, kWordBytes);
+}
+
+/// That the scheduler sends.
+int data_registers(const Instruction& instruction) {
+  return request_kind(instruction) == RequestKind::read ? 0 : registers_per_lane(instruction);
+}
+
+AccessPlan bare_plan(const Instruction& instruction) {
+  return {.kind = request_kind(instruction),
+          .bypasses_l1 = instruction.bypasses_l1,
+          .floating_point = instruction.floating_point,
+          .operands = 1};
 }
 
 /// Differs between neighbouring lines, and between lines any power of two apart.
@@ -62,15 +77,14 @@ AccessPlanner::AccessPlanner(const Device& device, const Launch& launch, AccessI
       local_bytes_per_warp_(round_up<Address>(launch.local_bytes, kWordBytes) * kWarpSize),
       local_base_(kLocalMemoryBase + local_bytes_per_warp_ * device.sm.max_warps * sm),
       pass_ticks_(duration_ticks(device.shared.pass_cycles)),
+      ticks_per_pass_(std::max<Tick>(1, pass_ticks_)),
+      tag_banks_(std::max(1, device.l1.tag_banks)),
       atomic_pass_ticks_(duration_ticks(device.shared.atomic_cycles)),
       shuffle_ticks_(duration_ticks(device.sm.load_store.shuffle_cycles)) {}
 
 WARPSIM_HOT [[gnu::flatten]] AccessPlan AccessPlanner::plan(const Instruction& instruction, const Step& step,
                                                             int warp_slot, std::vector<Transaction>& out) {
-  AccessPlan plan{.kind = request_kind(instruction),
-                  .bypasses_l1 = instruction.bypasses_l1,
-                  .floating_point = instruction.floating_point,
-                  .operands = 1};
+  AccessPlan plan = bare_plan(instruction);
   switch (instruction.operation) {
     case Operation::shuffle:
       plan.bank_ticks = shuffle_ticks_;
@@ -99,10 +113,7 @@ WARPSIM_HOT [[gnu::flatten]] AccessPlan AccessPlanner::plan(const Instruction& i
   const LaneMask shared = instruction.space == Space::shared ? step.enabled : generic ? step.shared_lanes : 0;
   const LaneMask local = instruction.space == Space::local ? step.enabled : generic ? step.local_lanes : 0;
   const LaneMask global = step.enabled & ~shared & ~local;
-  const int words = instruction.matrices != 0 ? instruction.matrices : divide_up<int>(instruction.width, kWordBytes);
-  const int data_operands = plan.kind == RequestKind::read ? 0 : words;
-  plan.operands = std::max({2, (instruction.space == Space::global || generic ? 2 : 1) + data_operands, words});
-  if (instruction.operation == Operation::load) counters_.thread_loads += std::popcount(step.enabled);
+  plan = start_plan(instruction, step);
   if (shared != 0) plan_shared(instruction, {step.addresses, shared, instruction.width}, plan);
   if (instruction.space == Space::shared) return plan;
 
@@ -115,10 +126,25 @@ WARPSIM_HOT [[gnu::flatten]] AccessPlan AccessPlanner::plan(const Instruction& i
     out.insert(out.end(), found.items().begin(), found.items().end());
     if (device_.l1.tag_banks == 0 || instruction.operation == Operation::atomic) continue;
     // A store's address and data take separate passes.
-    const int passes = std::max(l1_passes(access, found, is_local), data_operands + 1);
+    const int passes = std::max(l1_passes(access, found, is_local), data_registers(instruction) + 1);
     plan.bank_ticks += passes * pass_ticks_;
     plan.further_latency += further_latency(passes * pass_ticks_);
   }
+  return plan;
+}
+
+AccessPlan AccessPlanner::start_plan(const Instruction& instruction, const Step& step) {
+  AccessPlan plan = bare_plan(instruction);
+  const int address_registers = instruction.space == Space::global || instruction.space == Space::generic ? 2 : 1;
+  plan.operands =
+      std::max(std::max(2, address_registers + data_registers(instruction)), registers_per_lane(instruction));
+  if (instruction.operation == Operation::load) counters_.thread_loads += std::popcount(step.enabled);
+  return plan;
+}
+
+AccessPlan AccessPlanner::plan_in_banks(const Instruction& instruction, const Step& step) {
+  AccessPlan plan = start_plan(instruction, step);
+  if (step.enabled != 0) plan_shared(instruction, {step.addresses, step.enabled, instruction.width}, plan);
   return plan;
 }
 
@@ -131,7 +157,7 @@ int AccessPlanner::l1_passes(const LaneAccess& access, Transactions& found, bool
   for (const Transaction& transaction : found.items()) {
     banks_shared |= banks_used & transaction.words;
     banks_used |= transaction.words;
-    lookups += std::uint64_t{1} << 8 * (fold_bit_pairs(transaction.block / kBlockBytes) % device_.l1.tag_banks);
+    lookups += std::uint64_t{1} << 8 * (fold_bit_pairs(transaction.block / kBlockBytes) % tag_banks_);
   }
   int passes = words;
   for (; lookups != 0; lookups >>= 8) passes = std::max(passes, static_cast<int>(lookups & 0xff));
@@ -145,7 +171,8 @@ Cycle AccessPlanner::further_latency(Tick ticks) const {
   const int conflict_free = device_.shared.rule == BankRule::half_warp_broadcast ? 2 : 1;
   const Tick further = std::max<Tick>(0, ticks - conflict_free * pass_ticks_);
   if (further == 0) return 0;
-  return std::max(to_cycle(further), further / pass_ticks_ * device_.sm.load_store.pass_latency);
+  return std::max(to_cycle(further),
+                  static_cast<Cycle>(further / ticks_per_pass_) * device_.sm.load_store.pass_latency);
 }
 
 void AccessPlanner::plan_shared(const Instruction& instruction, const LaneAccess& access, AccessPlan& plan) {

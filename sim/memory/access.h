@@ -6,6 +6,7 @@
 #include "memory/counters.h"
 #include "memory/port.h"
 #include "memory/request.h"
+#include "support/divisor.h"
 
 namespace warpsim {
 
@@ -37,10 +38,15 @@ class AccessPlanner {
   /// Appends the transactions to `out`, and counts the access.
   AccessPlan plan(const Instruction& instruction, const Step& step, int warp_slot, std::vector<Transaction>& out);
 
+  /// The same for a load, store or atomic whose space is shared memory.
+  AccessPlan plan_in_banks(const Instruction& instruction, const Step& step);
+
   [[nodiscard]] Tick bank_ticks() const { return bank_ticks_; }
   [[nodiscard]] Tick shared_atomic_ticks() const { return shared_atomic_ticks_; }
 
  private:
+  /// What does not depend on the addresses.
+  AccessPlan start_plan(const Instruction& instruction, const Step& step);
   void plan_shared(const Instruction& instruction, const LaneAccess& access, AccessPlan& plan);
   void plan_global(const Instruction& instruction, const LaneAccess& access, Transactions& out);
   void plan_local(const Instruction& instruction, const LaneAccess& access, int warp_slot, Transactions& out);
@@ -54,6 +60,8 @@ class AccessPlanner {
   Address local_bytes_per_warp_;
   Address local_base_;
   Tick pass_ticks_;
+  Divisor ticks_per_pass_;
+  Divisor tag_banks_;
   Tick atomic_pass_ticks_;
   Tick shuffle_ticks_;
   Tick bank_ticks_ = 0;

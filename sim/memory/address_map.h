@@ -17,29 +17,33 @@ class AddressMap {
   explicit AddressMap(const Device& device)
       : stripe_bits_(std::countr_zero(static_cast<unsigned>(device.dram.stripe))),
         partitions_(device.dram.partitions),
-        slices_(device.l2.size > 0 ? device.l2.slices : partitions_),
-        slices_per_half_(device.l2.size > 0 ? slices_ / device.l2.halves : slices_),
-        routes_(std::lcm(slices_, partitions_)),
-        routes_per_slice_(routes_ / slices_),
-        groups_(std::gcd(slices_per_half_, partitions_)),
+        slices_(device.l2.size > 0 ? device.l2.slices : device.dram.partitions),
+        slices_per_half_(slices_.value() / (device.l2.size > 0 ? device.l2.halves : 1)),
+        routes_(std::lcm(slices_.value(), partitions_.value())),
+        routes_per_slice_(routes_.value() / slices_),
+        routes_per_partition_(routes_.value() / partitions_),
+        groups_(std::gcd(slices_per_half_.value(), partitions_.value())),
         hashed_(device.dram.mapping == AddressMapping::hashed) {}
 
   [[nodiscard]] std::uint32_t route(Address address) const {
     const std::uint64_t stripe = address >> stripe_bits_;
     if (!hashed_) return static_cast<std::uint32_t>(stripe % routes_);
     const std::uint64_t half = has_hashed_halves() ? (stripe / kRun ^ mix_bits(stripe / (2 * kRun))) & 1 : 0;
-    return static_cast<std::uint32_t>(scatter_evenly(within_half(stripe), slices_per_half_) + half * slices_per_half_ +
-                                      slices_ * scatter(within_slice_stripe(stripe), routes_per_slice_, 1));
+    return static_cast<std::uint32_t>(scatter_evenly(within_half(stripe), slices_per_half_) +
+                                      half * slices_per_half_.value() +
+                                      slices_.value() * scatter(within_slice_stripe(stripe), routes_per_slice_, 1));
   }
-  [[nodiscard]] std::uint32_t groups() const { return groups_; }
+  [[nodiscard]] std::uint32_t groups() const { return groups_.value(); }
   [[nodiscard]] std::uint32_t group(std::uint32_t route) const { return route % groups_; }
   [[nodiscard]] std::uint32_t partition(std::uint32_t route) const { return route % partitions_; }
   /// The slice in front of the address's DRAM.
   [[nodiscard]] std::uint32_t home_slice(std::uint32_t route) const { return route % slices_; }
   /// The slice that an SM of the given half asks first.
   [[nodiscard]] std::uint32_t near_slice(std::uint32_t route, int half) const {
-    return route % slices_per_half_ + half * slices_per_half_;
+    return route % slices_per_half_ + half * slices_per_half_.value();
   }
+
+  [[nodiscard]] bool share_a_stripe(Address a, Address b) const { return (a ^ b) >> stripe_bits_ == 0; }
 
   /// The address with the other slices' stripes squeezed out.
   [[nodiscard]] Address within_slice(Address address) const {
@@ -48,7 +52,7 @@ class AddressMap {
   /// Likewise. Each round of as many stripes as there are routes takes every route once.
   [[nodiscard]] Address within_partition(Address address, std::uint32_t route) const {
     const std::uint64_t round = within_slice_stripe(address >> stripe_bits_) / routes_per_slice_;
-    return in_stripe(round * (routes_ / partitions_) + route / partitions_, address);
+    return in_stripe(round * routes_per_partition_ + route / partitions_, address);
   }
 
  private:
@@ -56,7 +60,7 @@ class AddressMap {
   /// few runs therefore has only half as many slices to itself as it has stripes.
   static constexpr std::uint64_t kRun = 16;
 
-  [[nodiscard]] bool has_hashed_halves() const { return hashed_ && slices_per_half_ != slices_; }
+  [[nodiscard]] bool has_hashed_halves() const { return hashed_ && slices_per_half_.value() != slices_.value(); }
   [[nodiscard]] std::uint64_t within_half(std::uint64_t stripe) const {
     return has_hashed_halves() ? stripe / (2 * kRun) * kRun + stripe % kRun : stripe;
   }
@@ -68,12 +72,13 @@ class AddressMap {
   }
 
   int stripe_bits_;
-  std::uint32_t partitions_;
-  std::uint32_t slices_;
-  std::uint32_t slices_per_half_;
-  std::uint32_t routes_;
-  std::uint32_t routes_per_slice_;
-  std::uint32_t groups_;
+  Divisor partitions_;
+  Divisor slices_;
+  Divisor slices_per_half_;
+  Divisor routes_;
+  Divisor routes_per_slice_;
+  std::uint64_t routes_per_partition_;
+  Divisor groups_;
   bool hashed_;
 };
 

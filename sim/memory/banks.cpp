@@ -105,6 +105,16 @@ bool groups_fit_a_row(const LaneAddresses& addresses, Address row_bytes) {
   return offsets < row_bytes;
 }
 
+/// Whether some lanes take part, and no two of them want words in the same one of 32 banks.
+bool have_own_banks(const LaneAccess& access) {
+  std::uint32_t banks = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    banks |=
+        (access.lanes >> lane & 1) << (static_cast<std::uint32_t>(access.addresses[lane]) / kWordBytes % kWarpSize);
+  }
+  return banks != 0 && std::popcount(banks) == std::popcount(access.lanes);
+}
+
 /// Sums `passes_of(lanes)` over the groups of `group_size` lanes that are served apart.
 template <class PassesOf>
 BankPasses sum_over_groups(const BankMap& map, LaneMask lanes, int group_size, int distinct, PassesOf passes_of) {
@@ -133,7 +143,7 @@ WARPSIM_HOT [[gnu::flatten]] BankPasses bank_passes(const SharedMemorySpec& shar
     });
     return {one.taken * words, one.fewest * words};
   }
-  const int distinct = kWarpSize / words;
+  const int distinct = kWarpSize >> std::countr_zero(static_cast<unsigned>(words));
   const bool paired =
       words > 1 && shared.rule == BankRule::paired_multicast && (lanes_pair_up<1>(access) || lanes_pair_up<2>(access));
   const int group_size = paired ? 2 * distinct : distinct;
@@ -141,8 +151,10 @@ WARPSIM_HOT [[gnu::flatten]] BankPasses bank_passes(const SharedMemorySpec& shar
     const bool fits = group_size == 32   ? groups_fit_a_row<32>(access.addresses, kBlockBytes)
                       : group_size == 16 ? groups_fit_a_row<16>(access.addresses, kBlockBytes)
                                          : groups_fit_a_row<8>(access.addresses, kBlockBytes);
-    if (fits) return {kWarpSize / group_size, kWarpSize / group_size};
+    const int groups = paired ? words / 2 : words;
+    if (fits) return {groups, groups};
   }
+  if (shared.banks == kWarpSize && words == 1 && have_own_banks(access)) return {1, 1};
   const BankMap map(shared.banks, words);
   return sum_over_groups(map, access.lanes, group_size, distinct,
                          [&](LaneMask lanes) { return deepest_bank(map, access.addresses, lanes, true); });

@@ -26,7 +26,7 @@ void add_consecutive(Address start, int bytes, Transactions& out) {
 void gather_blocks(const LaneAccess& access, LaneMask lanes, Transactions& out) {
   const WordMask element = element_words(access.width);
   const int first = out.size();
-  std::uint64_t seen = 0;  // a filter that spares scattered lanes most of the search
+  std::array<std::uint64_t, 8> seen{};  // a filter that spares scattered lanes most of the search
   while (lanes != 0) {
     const Address block = block_of(access.addresses[std::countr_zero(lanes)]);
     WordMask words = 0;
@@ -35,15 +35,17 @@ void gather_blocks(const LaneAccess& access, LaneMask lanes, Transactions& out) 
       if (block_of(address) != block) break;
       words |= words_at(address, element);
     }
-    const std::uint64_t mark = std::uint64_t{1} << (block * 0x9e3779b97f4a7c15ULL >> 58);
+    const std::uint64_t hash = block * 0x9e3779b97f4a7c15ULL >> 55;
+    const std::uint64_t mark = std::uint64_t{1} << hash % 64;
     const auto earlier = out.items().subspan(first);
-    const auto match = (seen & mark) == 0 ? earlier.end()
-                                          : std::find_if(earlier.begin(), earlier.end(),
-                                                         [&](const Transaction& t) { return t.block == block; });
+    const auto match =
+        (seen[hash / 64] & mark) == 0
+            ? earlier.end()
+            : std::find_if(earlier.begin(), earlier.end(), [&](const Transaction& t) { return t.block == block; });
     Transaction& transaction = match != earlier.end() ? *match : out.add({block});
     transaction.words |= words;
     transaction.sectors = touched_sectors(transaction.words);
-    seen |= mark;
+    seen[hash / 64] |= mark;
   }
 }
 

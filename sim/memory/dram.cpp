@@ -8,6 +8,7 @@ namespace warpsim {
 DramPartition::DramPartition(const Device& device, int index)
     : banks_(device.dram.banks),
       batch_size_(device.dram.write_batch),
+      bank_count_(device.dram.banks),
       row_bytes_(device.dram.row),
       index_(index),
       sector_ticks_(duration_ticks(kSectorBytes * device.dram.partitions * device.clock /
@@ -17,7 +18,7 @@ DramPartition::DramPartition(const Device& device, int index)
       row_miss_(duration_ticks(device.dram.row_miss_cycles)),
       row_cycle_(duration_ticks(device.dram.row_cycle)),
       activate_interval_(duration_ticks(device.dram.activate_interval)),
-      refresh_interval_(duration_ticks(device.dram.refresh_interval)),
+      refresh_interval_(std::max<Tick>(1, duration_ticks(device.dram.refresh_interval))),
       refresh_time_(duration_ticks(device.dram.refresh_time)),
       reorder_delay_(static_cast<float>(duration_ticks(device.dram.reorder_delay))) {
   // Unlimited bandwidth means that nothing in DRAM limits the rate.
@@ -30,9 +31,9 @@ double DramPartition::mean_refresh_delay(const DramSpec& dram) {
 }
 
 Tick DramPartition::after_refresh(Tick time, std::uint64_t bank) const {
-  if (refresh_interval_ == 0) return time;
+  if (refresh_interval_.value() == 1) return time;
   const auto phase = static_cast<Tick>(mix_bits(index_ << 20 | bank) >> 8);
-  const Tick into_period = (time + phase) % refresh_interval_;
+  const auto into_period = static_cast<Tick>((time + phase) % refresh_interval_);
   return time + std::max<Tick>(0, refresh_time_ - into_period);
 }
 
@@ -69,7 +70,7 @@ Cycle DramPartition::access(Address address, int bytes, bool is_write, Cycle arr
   const Tick on_bus = is_write ? std::max(now, bus_.free_at()) : bus_.reserve(now, transfer);
 
   const Address row = address / row_bytes_;
-  const std::uint64_t bank_index = scatter(row, banks_.size());
+  const std::uint64_t bank_index = scatter(row, bank_count_);
   Bank& bank = banks_[bank_index];
   Tick closes = to_ticks(kNever);
   const OpenRow* open = nullptr;

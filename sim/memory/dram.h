@@ -6,6 +6,7 @@
 #include "device/device.h"
 #include "memory/counters.h"
 #include "memory/port.h"
+#include "support/divisor.h"
 
 namespace warpsim {
 
@@ -57,7 +58,8 @@ class alignas(64) DramPartition {
   std::vector<Bank> banks_;
   WriteBatch batch_;
   int batch_size_;
-  std::uint64_t row_bytes_;
+  Divisor bank_count_;
+  Divisor row_bytes_;
   std::uint64_t index_;
   Tick sector_ticks_;
   Tick turnaround_;
@@ -65,7 +67,7 @@ class alignas(64) DramPartition {
   Tick row_miss_;
   Tick row_cycle_;
   Tick activate_interval_;
-  Tick refresh_interval_;
+  Divisor refresh_interval_;  ///< In ticks.
   Tick refresh_time_;
   float reorder_delay_;
   float recent_load_ = 0;  ///< A moving average of the bus's busy share.

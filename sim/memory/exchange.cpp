@@ -34,14 +34,14 @@ WARPSIM_HOT [[gnu::flatten]] void Exchange::run(std::span<const Sender> senders,
   constexpr std::size_t kAhead = 6;
   const std::size_t count = sorted_.size();
   for (std::size_t i = 0; i < count + 2 * kAhead; ++i) {
-    if (i < count) sorted_[i].set = partitions.locate(*sorted_[i].request, sorted_[i].sm);
+    if (i < count) sorted_[i].place = partitions.locate(*sorted_[i].request, sorted_[i].sm);
     if (i - kAhead < count) {
       const Entry& soon = sorted_[i - kAhead];
-      partitions.prefetch(*soon.request, soon.sm, soon.set);
+      partitions.prefetch(*soon.request, soon.place);
     }
     if (i < 2 * kAhead) continue;
     const Entry& entry = sorted_[i - 2 * kAhead];
-    entry.request->time = partitions.serve(*entry.request, entry.sm, entry.set, counters_);
+    entry.request->time = partitions.serve(*entry.request, entry.sm, entry.place, counters_);
   }
 }
 

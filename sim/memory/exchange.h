@@ -28,7 +28,7 @@ class alignas(64) Exchange {
   struct Entry {
     Request* request = nullptr;
     int sm = 0;
-    int set = 0;
+    MemoryPartitions::Place place;
   };
 
   int outbox_;

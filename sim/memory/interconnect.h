@@ -25,8 +25,8 @@ class ReplyQueue {
 
   /// When the next burst has its slots: kNever if that depends on a reply that the memory side has yet to work out.
   [[nodiscard]] Cycle slot_free_at() const {
-    Cycle free_at = 0;
-    for (Sequence i = 0; i < burst_; ++i) free_at = std::max(free_at, slot_free_at(sent_ + i));
+    Cycle free_at = slot_free_at(sent_);
+    for (Sequence i = 1; i < burst_; ++i) free_at = std::max(free_at, slot_free_at(sent_ + i));
     return free_at;
   }
   /// The same for one request alone.
@@ -54,6 +54,15 @@ class ReplyQueue {
   [[nodiscard]] Cycle reply_time(Sequence sequence) const {
     return sent_ - sequence > mask_ ? 0 : times_[sequence & mask_];
   }
+  /// Requests below this were back by the last `pass_time`, so nobody need look them up.
+  [[nodiscard]] Sequence long_back() const { return long_back_; }
+  void pass_time(Cycle now) {
+    while (long_back_ < answered_ && reply_time(long_back_) <= now) ++long_back_;
+  }
+  /// `now` is not before the last `pass_time`.
+  [[nodiscard]] bool is_back(Sequence sequence, Cycle now) const {
+    return sequence < long_back_ || (sequence < answered_ && reply_time(sequence) <= now);
+  }
   [[nodiscard]] Cycle latest_reply() const { return latest_; }
   [[nodiscard]] int slots() const { return static_cast<int>(slots_); }
 
@@ -70,6 +79,7 @@ class ReplyQueue {
   Sequence burst_;
   Sequence sent_ = 0;
   Sequence answered_ = 0;
+  Sequence long_back_ = 0;
   Cycle latest_ = 0;
 };
 
@@ -98,6 +108,8 @@ class Interconnect {
              std::uint32_t recent = 0);
   /// Takes in what the memory side has answered.
   void collect();
+  /// No later access was issued before `now`.
+  void pass_time(Cycle now) { reads_.pass_time(now); }
 
   void prefetch() const {
     reads_.prefetch();

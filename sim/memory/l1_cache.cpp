@@ -3,11 +3,20 @@
 #include "memory/access.h"
 
 namespace warpsim {
+namespace {
+
+ReplyQueue::Sequence awaited_by(const CacheLine& line, SectorMask sectors) {
+  static_assert(L1Cache::kNoRequest == -1);
+  return line.fill | -ReplyQueue::Sequence{(line.pending & sectors) == 0};
+}
+
+}  // namespace
 
 L1Cache::L1Cache(const L1Spec& spec, std::int64_t bytes, MemoryCounters& counters)
     : spec_(spec),
       counters_(counters),
       tags_(static_cast<int>(std::max<std::int64_t>(0, bytes) / spec.line / spec.ways), spec.ways),
+      sets_(std::max(1, tags_.sets())),
       line_bits_(std::countr_zero(static_cast<unsigned>(spec.line))) {}
 
 int L1Cache::miss_slots(const L1Spec& spec, std::int64_t bytes) {
@@ -16,36 +25,29 @@ int L1Cache::miss_slots(const L1Spec& spec, std::int64_t bytes) {
   return spec.misses_in_flight > 0 ? std::min(spec.misses_in_flight, lines) : lines;
 }
 
-Address L1Cache::line_of(const Transaction& transaction) const {
-  return (transaction.block + std::countr_zero(transaction.sectors) * kSectorBytes) >> line_bits_ << line_bits_;
-}
-
-CacheLine& L1Cache::allocate(Address line, Interconnect& link, Cycle now) {
-  return tags_.find_or_replace(set_of(line), line, [&](const CacheLine& victim) {
+CacheLine& L1Cache::allocate(Place place, int way, Interconnect& link, Cycle now) {
+  if (way != TagArray::kAbsent) return tags_.touch(place.set, way);
+  return tags_.replace(place.set, place.line, [&](const CacheLine& victim) {
     if (spec_.write_policy == WritePolicy::through || victim.dirty == 0) return;
     link.send(RequestKind::write, {victim.address - victim.address % kBlockBytes, words_of(victim.dirty), victim.dirty},
               now);
   });
 }
 
-bool L1Cache::load_hit(const Transaction& transaction, ReplyQueue::Sequence& awaited) {
-  const Address address = line_of(transaction);
-  const int set = set_of(address);
-  const int way = tags_.find(set, address);
-  if (way == TagArray::kAbsent || (transaction.sectors & ~tags_.line(set, way).valid) != 0) return false;
-  const CacheLine& line = tags_.touch(set, way);
-  counters_.l1_sectors += count_sectors(transaction.sectors);
-  counters_.l1_hit_sectors += count_sectors(transaction.sectors);
-  awaited = (line.pending & transaction.sectors) != 0 ? line.fill : kNoRequest;
-  return true;
+ReplyQueue::Sequence L1Cache::load_hit(Place place, int way, SectorMask sectors) {
+  const CacheLine& line = tags_.touch(place.set, way);
+  counters_.l1_sectors += count_sectors(sectors);
+  counters_.l1_hit_sectors += count_sectors(sectors);
+  return awaited_by(line, sectors);
 }
 
-ReplyQueue::Sequence L1Cache::load_miss(const Transaction& transaction, Interconnect& link, Cycle now) {
-  CacheLine& line = allocate(line_of(transaction), link, now);
+ReplyQueue::Sequence L1Cache::load_miss(Place place, int way, const Transaction& transaction, Interconnect& link,
+                                        Cycle now) {
+  CacheLine& line = allocate(place, way, link, now);
   counters_.l1_sectors += count_sectors(transaction.sectors);
   counters_.l1_hit_sectors += count_sectors(transaction.sectors & line.valid);
-  const ReplyQueue::Sequence earlier = (line.pending & transaction.sectors) != 0 ? line.fill : kNoRequest;
-  if (line.pending != 0 && line.fill < link.reads().answered() && link.reads().reply_time(line.fill) <= now) {
+  const ReplyQueue::Sequence earlier = awaited_by(line, transaction.sectors);
+  if (line.pending != 0 && link.reads().is_back(line.fill, now)) {
     line.pending = 0;
   }
   const SectorMask missing = widen(transaction.sectors, spec_.sector) & ~line.valid;
@@ -62,7 +64,8 @@ bool L1Cache::store(const Transaction& transaction, Interconnect& link, Cycle no
     invalidate({.block = transaction.block, .sectors = widen(transaction.sectors, spec_.line)});
     return true;
   }
-  CacheLine& line = allocate(line_of(transaction), link, now);
+  const Place place = locate(transaction);
+  CacheLine& line = allocate(place, find(place), link, now);
   counters_.l1_sectors += count_sectors(transaction.sectors);
   counters_.l1_hit_sectors += count_sectors(transaction.sectors & (line.valid | touched_sectors(line.written)));
   line.written |= transaction.words;
@@ -73,11 +76,10 @@ bool L1Cache::store(const Transaction& transaction, Interconnect& link, Cycle no
 }
 
 void L1Cache::invalidate(const Transaction& transaction) {
-  const Address address = line_of(transaction);
-  const int set = set_of(address);
-  const int way = tags_.find(set, address);
+  const Place place = locate(transaction);
+  const int way = find(place);
   if (way == TagArray::kAbsent) return;
-  CacheLine& line = tags_.line(set, way);
+  CacheLine& line = tags_.line(place.set, way);
   line.valid &= ~transaction.sectors;
   line.written &= ~words_of(transaction.sectors);
 }

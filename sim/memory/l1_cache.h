@@ -23,29 +23,42 @@ class L1Cache {
 
   [[nodiscard]] bool exists() const { return tags_.sets() > 0; }
 
-  void prefetch() const { tags_.prefetch_summaries(); }
-  void prefetch_line(const Transaction& transaction) {
-    tags_.prefetch_line(set_of(line_of(transaction)), line_of(transaction));
+  /// Where a transaction's line belongs.
+  struct Place {
+    Address line;
+    int set;
+  };
+  [[nodiscard]] Place locate(const Transaction& transaction) const {
+    const Address line = (transaction.block + std::countr_zero(transaction.sectors) * kSectorBytes) >> line_bits_;
+    return {line << line_bits_, static_cast<int>(scatter(line, sets_))};
   }
+  /// The second needs what the first fetches.
+  void prefetch_set(Place place) const { tags_.prefetch_summary(place.set); }
+  void prefetch_line(Place place) { tags_.prefetch_line(place.set, place.line); }
 
-  /// Looks `transaction` up. If all of it is present or on its way, counts the hit and sets `awaited` to the request
-  /// that brings the rest, if any. Otherwise changes nothing.
-  bool load_hit(const Transaction& transaction, ReplyQueue::Sequence& awaited);
-  /// After `load_hit` has failed: asks for the missing sectors. Returns an earlier request that it needs too, if any.
-  ReplyQueue::Sequence load_miss(const Transaction& transaction, Interconnect& link, Cycle now);
+  /// The way that holds the line, or TagArray::kAbsent.
+  [[nodiscard]] int find(Place place) { return tags_.find(place.set, place.line); }
+  /// Whether all of the sectors are present or on their way.
+  [[nodiscard]] bool has(Place place, int way, SectorMask sectors) {
+    return way != TagArray::kAbsent && (sectors & ~tags_.line(place.set, way).valid) == 0;
+  }
+  /// After `has`. Returns the request that brings some of the sectors, or kNoRequest.
+  ReplyQueue::Sequence load_hit(Place place, int way, SectorMask sectors);
+  /// Otherwise: asks for the missing sectors. Returns an earlier request that it needs too, or kNoRequest.
+  ReplyQueue::Sequence load_miss(Place place, int way, const Transaction& transaction, Interconnect& link, Cycle now);
   /// Returns whether the store goes on to L2.
   bool store(const Transaction& transaction, Interconnect& link, Cycle now);
   /// Drops the transaction's sectors, which an atomic is about to change in L2.
   void invalidate(const Transaction& transaction);
 
  private:
-  [[nodiscard]] Address line_of(const Transaction& transaction) const;
-  [[nodiscard]] int set_of(Address line) const { return static_cast<int>(scatter(line >> line_bits_, tags_.sets())); }
-  CacheLine& allocate(Address line, Interconnect& link, Cycle now);
+  /// The line in `way`, or a new one if that is kAbsent.
+  CacheLine& allocate(Place place, int way, Interconnect& link, Cycle now);
 
   const L1Spec& spec_;
   MemoryCounters& counters_;
   TagArray tags_;
+  Divisor sets_;
   int line_bits_;
 };
 

@@ -28,24 +28,12 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   const std::size_t earlier = transactions_.size();
   const AccessPlan plan = planner_.plan(instruction, step, warp_slot, transactions_);
   const auto transactions = static_cast<int>(transactions_.size() - earlier);
-  if (l1_.exists() && stalled_.empty()) {
-    for (const Transaction& transaction : transactions_) {
-      if (transaction.sectors != 0) l1_.prefetch_line(transaction);
-    }
-  }
-
-  // One scheduler cannot use every pass of the banks.
-  const Tick in_banks = instruction.has_rounds ? 0 : plan.bank_ticks * own_pass_share_;
   SchedulerQueue& queue = queues_[scheduler];
-  const Cycle sent =
-      to_cycle(queue.operands.reserve(to_ticks(now), std::max(plan.operands * operand_ticks_, in_banks)));
+  const Cycle sent = send_operands(queue, plan, instruction.has_rounds ? 0 : plan.bank_ticks, now);
+  if (transactions == 0 && !plan.in_order && stalled_.empty()) return pass_through(queue, plan, sent, now);
   const bool joins_run =
       plan.kind == RequestKind::write && transactions > 0 && continues_run(warp_slot, scheduler, transactions, now);
-  const int place = std::exchange(queue.next, queue.next + 1 == queue_length_ ? 0 : queue.next + 1);
-  if (transactions == 0 && !plan.in_order && stalled_.empty()) {
-    const Cycle served = queue.served[place] = std::max(sent, finish_passes(plan, 0, now));
-    return {served, served + plan.whole_latency()};
-  }
+  const int place = take_place(queue);
 
   if (free_tickets_.empty()) {
     free_tickets_.push_back(static_cast<Ticket>(accesses_.size()));
@@ -69,6 +57,26 @@ LoadStoreUnit::Report LoadStoreUnit::submit(const Instruction& instruction, cons
   if (stalled_.empty() && serve(access)) return settle(ticket);
   stalled_.push_back(ticket);
   return {.ticket = ticket};
+}
+
+WARPSIM_HOT [[gnu::flatten]] LoadStoreUnit::Report LoadStoreUnit::submit_to_banks(const Instruction& instruction,
+                                                                                  const Step& step, int scheduler,
+                                                                                  Cycle now) {
+  const AccessPlan plan = planner_.plan_in_banks(instruction, step);
+  SchedulerQueue& queue = queues_[scheduler];
+  return pass_through(queue, plan, send_operands(queue, plan, plan.bank_ticks, now), now);
+}
+
+Cycle LoadStoreUnit::send_operands(SchedulerQueue& queue, const AccessPlan& plan, Tick bank_ticks, Cycle now) const {
+  // One scheduler cannot use every pass of the banks.
+  return to_cycle(
+      queue.operands.reserve(to_ticks(now), std::max(plan.operands * operand_ticks_, bank_ticks * own_pass_share_)));
+}
+
+LoadStoreUnit::Report LoadStoreUnit::pass_through(SchedulerQueue& queue, const AccessPlan& plan, Cycle sent,
+                                                  Cycle now) {
+  const Cycle served = queue.served[take_place(queue)] = std::max(sent, finish_passes(plan, 0, now));
+  return {served, served + plan.whole_latency()};
 }
 
 Cycle LoadStoreUnit::finish_passes(const AccessPlan& plan, Tick service, Cycle issued) {
@@ -95,6 +103,11 @@ WARPSIM_HOT [[gnu::flatten]] bool LoadStoreUnit::serve(Access& access) {
     if (access.plan.kind == RequestKind::write && access.transactions_left > 0 && !access.continues_run)
       warps_[access.warp_slot].first_of_run = link_.writes().sent();
   }
+  link_.pass_time(access.issued);
+  if (access.plan.kind == RequestKind::read && !access.plan.bypasses_l1 && l1_.exists() &&
+      device_.l1.line == kBlockBytes && !serve_lines(access)) {
+    return false;
+  }
   for (; access.transactions_left > 0; --access.transactions_left, ++next_transaction_) {
     if (!serve_transaction(access, transactions_[next_transaction_])) return false;
   }
@@ -112,36 +125,61 @@ WARPSIM_HOT [[gnu::flatten]] bool LoadStoreUnit::serve(Access& access) {
   return true;
 }
 
+Cycle LoadStoreUnit::occupy_pipeline(Access& access, const Transaction& transaction, Cycle earliest) {
+  const Tick duration = transaction_ticks_[count_sectors(transaction.sectors)];
+  access.service += duration;
+  return to_cycle(pipeline_.reserve(to_ticks(earliest), duration));
+}
+
+bool LoadStoreUnit::serve_lines(Access& access) {
+  const std::span<const Transaction> transactions(transactions_.data() + next_transaction_, access.transactions_left);
+  if (transactions.empty()) return true;
+  access.plan.latency = std::max<Cycle>(access.plan.latency, device_.l1.latency);
+  // A generic access can have a list for global and one for local memory.
+  std::array<L1Cache::Place, 2 * Transactions::kCapacity> places;
+  for (std::size_t i = 0; i < transactions.size(); ++i) l1_.prefetch_set(places[i] = l1_.locate(transactions[i]));
+  if (transactions.size() > 1) {
+    for (std::size_t i = 0; i < transactions.size(); ++i) l1_.prefetch_line(places[i]);
+  }
+  std::size_t served = 0;
+  for (; served < transactions.size(); ++served) {
+    const Transaction& transaction = transactions[served];
+    const L1Cache::Place place = places[served];
+    const int way = l1_.find(place);
+    if (l1_.has(place, way, transaction.sectors)) {
+      occupy_pipeline(access, transaction, access.issued);
+      join(access, l1_.load_hit(place, way, transaction.sectors));
+      continue;
+    }
+    const Cycle accepted = link_.accepts_at(RequestKind::read);
+    if (accepted >= kNever) break;
+    const Cycle now = occupy_pipeline(access, transaction, std::max(access.issued, accepted));
+    join(access, l1_.load_miss(place, way, transaction, link_, now));
+  }
+  next_transaction_ += served;
+  access.transactions_left -= static_cast<int>(served);
+  return access.transactions_left == 0;
+}
+
 bool LoadStoreUnit::serve_transaction(Access& access, const Transaction& transaction) {
   const RequestKind kind = access.plan.kind;
   const bool cached = l1_.exists() && !access.plan.bypasses_l1;
-  const Tick duration = transaction_ticks_[count_sectors(transaction.sectors)];
-  const auto occupy_pipeline = [&](Cycle earliest) {
-    access.service += duration;
-    return to_cycle(pipeline_.reserve(to_ticks(earliest), duration));
-  };
   const auto for_each_line = [&](auto visit) {
     for_each_piece(transaction.sectors, device_.l1.line, [&](int, SectorMask sectors) {
       visit(Transaction{transaction.block, transaction.words & words_of(sectors), sectors});
     });
   };
 
-  Sequence awaited = L1Cache::kNoRequest;
-  if (kind == RequestKind::read && cached && device_.l1.line == kBlockBytes && l1_.load_hit(transaction, awaited)) {
-    occupy_pipeline(access.issued);
-    access.plan.latency = std::max<Cycle>(access.plan.latency, device_.l1.latency);
-    join(access, awaited);
-    return true;
-  }
-
   const Cycle accepted = link_.accepts_at(kind);
   if (accepted >= kNever) return false;
-  const Cycle now = occupy_pipeline(std::max(access.issued, accepted));
+  const Cycle now = occupy_pipeline(access, transaction, std::max(access.issued, accepted));
   if (kind == RequestKind::read && cached) {
     access.plan.latency = std::max<Cycle>(access.plan.latency, device_.l1.latency);
     for_each_line([&](const Transaction& part) {
-      if (device_.l1.line == kBlockBytes || !l1_.load_hit(part, awaited)) awaited = l1_.load_miss(part, link_, now);
-      join(access, awaited);
+      const L1Cache::Place place = l1_.locate(part);
+      const int way = l1_.find(place);
+      join(access, l1_.has(place, way, part.sectors) ? l1_.load_hit(place, way, part.sectors)
+                                                     : l1_.load_miss(place, way, part, link_, now));
     });
     return true;
   }
@@ -165,7 +203,7 @@ bool LoadStoreUnit::serve_transaction(Access& access, const Transaction& transac
 }
 
 void LoadStoreUnit::join(Access& access, Sequence request) {
-  if (request == L1Cache::kNoRequest) return;
+  if (request < link_.reads().long_back()) return;  // kNoRequest too
   if (request < link_.reads().answered()) {
     access.filled = std::max(access.filled, link_.reads().reply_time(request));
   } else {
@@ -234,7 +272,6 @@ void LoadStoreUnit::prefetch_lists() const {
   prefetch_elements(free_tickets_);
   prefetch_bytes(reports_.data(), open_.size() * sizeof(Report));
   if (warps_.size() <= kFewWarps) prefetch_elements(warps_);
-  l1_.prefetch();
   link_.prefetch();
 }
 

@@ -36,6 +36,9 @@ class LoadStoreUnit {
   LoadStoreUnit(const Setup& setup, int sm);
 
   Report submit(const Instruction& instruction, const Step& step, int warp_slot, int scheduler, Cycle now);
+  /// The same, but quicker, for an access to shared memory while the unit `is_flowing`. Both times are then known.
+  Report submit_to_banks(const Instruction& instruction, const Step& step, int scheduler, Cycle now);
+  [[nodiscard]] bool is_flowing() const { return stalled_.empty(); }
   /// Takes in the partitions' replies. Each report holds only what is news; a ticket ends with its `done`.
   const std::vector<Report>& update(Cycle now);
 
@@ -100,7 +103,18 @@ class LoadStoreUnit {
   Cycle finish_passes(const AccessPlan& plan, Tick service, Cycle issued);
   /// False if it has to stop for a slot whose release is not known yet.
   bool serve(Access& access);
+  /// Those of a load that goes through L1, if they are whole lines of it.
+  bool serve_lines(Access& access);
   bool serve_transaction(Access& access, const Transaction& transaction);
+  /// Returns the cycle at which the transaction starts.
+  Cycle occupy_pipeline(Access& access, const Transaction& transaction, Cycle earliest);
+  /// Returns when the access's operands have left the scheduler.
+  Cycle send_operands(SchedulerQueue& queue, const AccessPlan& plan, Tick bank_ticks, Cycle now) const;
+  /// For an access that has no transactions, with none stalled before it.
+  Report pass_through(SchedulerQueue& queue, const AccessPlan& plan, Cycle sent, Cycle now);
+  [[nodiscard]] int take_place(SchedulerQueue& queue) const {
+    return std::exchange(queue.next, queue.next + 1 == queue_length_ ? 0 : queue.next + 1);
+  }
   void join(Access& access, Sequence request);
   [[nodiscard]] bool can_finish(const Access& access) const;
   Cycle finish(Access& access);

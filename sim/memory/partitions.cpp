@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "support/host_tuning.h"
+
 namespace warpsim {
 namespace {
 
@@ -36,6 +38,11 @@ MemoryPartitions::MemoryPartitions(const Device& device)
     : device_(device),
       spec_(device_.l2),
       map_(device),
+      // With no L2 there is still one slice, with no sets, for each partition's atomic unit.
+      slices_(spec_.size > 0 ? spec_.slices : device.dram.partitions),
+      sets_per_slice_(std::max<std::int64_t>(1, spec_.size / spec_.slices / spec_.line / spec_.ways)),
+      tags_(spec_.size > 0 ? static_cast<int>(spec_.slices * sets_per_slice_.value()) : 0, spec_.ways,
+            spec_.victim_choices),
       miss_latency_(dram_share_of_latency(device)),
       least_write_ticks_(duration_ticks(spec_.write_cycles)),
       tag_ticks_(duration_ticks(spec_.read_cycles)),
@@ -54,12 +61,7 @@ MemoryPartitions::MemoryPartitions(const Device& device)
   for (int sectors = 1; sectors <= 4; ++sectors) {
     read_ticks_[sectors] = duration_ticks(std::max(spec_.read_cycles, sectors * kSectorBytes / spec_.slice_bandwidth));
   }
-  // With no L2 there is still one slice, with no sets, for each partition's atomic unit.
-  const int slices = spec_.size > 0 ? spec_.slices : device.dram.partitions;
-  const auto sets = static_cast<int>(spec_.size / slices / spec_.line / spec_.ways);
-  slices_.reserve(slices);
-  for (int i = 0; i < slices; ++i)
-    slices_.push_back({TagArray(spec_.size > 0 ? std::max(sets, 1) : 0, spec_.ways, spec_.victim_choices)});
+  for (std::size_t i = 0; i < slices_.size(); ++i) slices_[i].first_set = static_cast<int>(i * sets_per_slice_.value());
   begin_kernel(0);
 }
 
@@ -78,27 +80,27 @@ void MemoryPartitions::begin_kernel(Cycle previous_kernel_cycles) {
   for (int i = 0; i < device_.dram.partitions; ++i) dram_.emplace_back(device_, i);
 }
 
-void MemoryPartitions::empty_caches() {
-  for (Slice& slice : slices_) slice.tags.clear();
-}
+void MemoryPartitions::empty_caches() { tags_.clear(); }
 
-void MemoryPartitions::host_write(Address start, std::uint64_t bytes) {
+WARPSIM_HOT [[gnu::flatten]] void MemoryPartitions::host_write(Address start, std::uint64_t bytes) {
   if (spec_.size == 0) return;
   const Address end = start + bytes;
   const Address first = end - std::min<std::uint64_t>(bytes, spec_.size);  // the rest would be pushed out again
+  std::uint32_t home = map_.home_slice(map_.route(first));
   for (Address address = first - first % spec_.line; address < end; address += spec_.line) {
-    const std::uint32_t home = map_.home_slice(map_.route(address));
+    if (!map_.share_a_stripe(address, address - spec_.line)) home = map_.home_slice(map_.route(address));
     const int set = set_of(address, home);
-    Slice& slice = slices_[home];
-    CacheLine& line = slice.tags.find_or_replace(
-        set, address, [&](CacheLine& victim) { invalidate_copy(slice, set, victim, kAllSectors); });
+    const Slice& slice = slices_[home];
+    CacheLine& line = tags_.find_or_replace(
+        slice.first_set + set, address, [&](CacheLine& victim) { invalidate_copy(slice, set, victim, kAllSectors); });
     invalidate_copy(slice, set, line, kAllSectors);
+    if (line.dirty != 0) tags_.unmark(slice.first_set + set, 0);
     line = {address, 0, 0, kAllSectors, 0, 0, false};
   }
 }
 
 int MemoryPartitions::set_of(Address address, std::uint32_t home_slice) const {
-  return static_cast<int>(scatter(map_.within_slice(address) >> line_bits_, slices_[0].tags.sets(), home_slice));
+  return static_cast<int>(scatter(map_.within_slice(address) >> line_bits_, sets_per_slice_, home_slice));
 }
 
 Cycle MemoryPartitions::distance(int sm, std::uint32_t slice) const {
@@ -111,29 +113,26 @@ void MemoryPartitions::Visit::pass(Port& port, Tick duration) {
   start = std::max(start, to_cycle(port.reserve(to_ticks(request.time), duration)));
 }
 
-int MemoryPartitions::locate(const Request& request, int sm) {
-  if (spec_.size == 0) return 0;
-  const std::uint32_t home = map_.home_slice(request.route);
-  const int set = set_of(request.address, home);
-  slices_[home].tags.prefetch_summary(set);
-  slices_[map_.near_slice(request.route, half_of(sm))].tags.prefetch_summary(set);
-  return set;
+MemoryPartitions::Place MemoryPartitions::locate(const Request& request, int sm) {
+  const auto home = static_cast<std::uint16_t>(map_.home_slice(request.route));
+  if (spec_.size == 0) return {0, home, home};
+  const Place place{set_of(request.address, home), home,
+                    static_cast<std::uint16_t>(map_.near_slice(request.route, half_of(sm)))};
+  for (const int slice : {place.home, place.near}) tags_.prefetch_summary(slices_[slice].first_set + place.set);
+  return place;
 }
 
-void MemoryPartitions::prefetch(const Request& request, int sm, int set) {
+void MemoryPartitions::prefetch(const Request& request, Place place) {
   if (spec_.size == 0) return;
-  const std::uint32_t home = map_.home_slice(request.route);
-  const std::uint32_t near = map_.near_slice(request.route, half_of(sm));
-  slices_[home].tags.prefetch_line(set, request.address);
-  if (near != home) slices_[near].tags.prefetch_line(set, request.address);
+  tags_.prefetch_line(slices_[place.home].first_set + place.set, request.address);
+  tags_.prefetch_line(slices_[place.near].first_set + place.set, request.address);
 }
 
-Cycle MemoryPartitions::serve(const Request& request, int sm, int set, MemoryCounters& counters) {
-  const std::uint32_t home = map_.home_slice(request.route);
+Cycle MemoryPartitions::serve(const Request& request, int sm, Place place, MemoryCounters& counters) {
+  Visit visit{request, counters, slices_[place.home], slices_[place.near], place.set, request.time};
   const bool is_atomic = request.kind == RequestKind::atomic || request.kind == RequestKind::reduction;
   if (request.kind == RequestKind::fence) return request.time + shortest_latency();
   if (spec_.size == 0) {
-    Visit visit{request, counters, slices_[home], slices_[home], 0, request.time};
     if (is_atomic)
       visit.pass(visit.home.atomics, count_sectors(request.sectors) * atomic_ticks_ + request.repeats * repeat_ticks_);
     for (const bool is_write : {false, true}) {
@@ -144,13 +143,11 @@ Cycle MemoryPartitions::serve(const Request& request, int sm, int set, MemoryCou
     return visit.start + miss_latency_;
   }
 
-  const std::uint32_t near = map_.near_slice(request.route, half_of(sm));
-  Visit visit{request, counters, slices_[home], slices_[near], set, request.time};
   const int bytes = count_sectors(request.sectors) * kSectorBytes;
   if (awaits_reply(request.kind)) counters.l2_read_bytes += bytes;
   if (request.kind != RequestKind::read) counters.l2_write_bytes += bytes;
   const Cycle done = is_atomic ? update(visit) : request.kind == RequestKind::read ? read(visit) : write(visit);
-  return done + distance(sm, near);
+  return done + distance(sm, place.near);
 }
 
 Cycle MemoryPartitions::read(Visit& visit) {
@@ -217,7 +214,8 @@ Cycle MemoryPartitions::write(Visit& visit) {
   const bool was_partial = is_partial(line);
   record_store(line, request);
   line.dirty |= request.sectors;
-  if (was_clean || (is_partial(line) && !was_partial)) limit_dirty_lines(visit);
+  if (const bool turns_partial = is_partial(line) && !was_partial; was_clean || turns_partial)
+    limit_dirty_lines(visit, turns_partial);
   return visit.start;
 }
 
@@ -240,19 +238,19 @@ Cycle MemoryPartitions::update(Visit& visit) {
   const Cycle ready = load_home(visit, line, request.sectors);
   const bool was_clean = line.dirty == 0;
   line.dirty |= request.sectors;
-  if (was_clean) limit_dirty_lines(visit);
+  if (was_clean) limit_dirty_lines(visit, false);
   return ready + (visit.is_far() && request.kind == RequestKind::atomic ? spec_.far_latency : 0);
 }
 
 void MemoryPartitions::invalidate_copy(const Slice& home, int set, const CacheLine& line, SectorMask sectors) {
   if (!line.copied) return;
-  TagArray& copies = slices_[(&home - slices_.data() + slices_.size() / 2) % slices_.size()].tags;
-  const int way = copies.find(set, line.address);
-  if (way != TagArray::kAbsent) copies.line(set, way).valid &= ~sectors;
+  const int other = slices_[(&home - slices_.data() + slices_.size() / 2) % slices_.size()].first_set + set;
+  const int way = tags_.find(other, line.address);
+  if (way != TagArray::kAbsent) tags_.line(other, way).valid &= ~sectors;
 }
 
 CacheLine& MemoryPartitions::line_for(Visit& visit, Slice& slice) {
-  return slice.tags.find_or_replace(visit.set, visit.request.address, [&](CacheLine& victim) {
+  return tags_.find_or_replace(slice.first_set + visit.set, visit.request.address, [&](CacheLine& victim) {
     write_back(visit, slice, victim);
     // Only the home line knows of a copy, so the copy cannot outlive it.
     invalidate_copy(slice, visit.set, victim, kAllSectors);
@@ -293,28 +291,33 @@ void MemoryPartitions::write_back(Visit& visit, Slice& slice, CacheLine& line) {
   line.dirty = 0;
 }
 
-void MemoryPartitions::limit_dirty_lines(Visit& visit) {
+void MemoryPartitions::limit_dirty_lines(Visit& visit, bool is_newly_partial) {
+  const int set = visit.home.first_set + visit.set;
+  tags_.mark_newest(set);
+  const int dirty = tags_.count_marked(set);
+  /// Of the dirty lines that count, the oldest, if there are more than `limit`.
+  const auto excess = [&](int limit, auto counts) {
+    int oldest = TagArray::kAbsent;
+    tags_.visit_marked(set, [&](int way) {
+      if (!counts(way)) return;
+      --limit;
+      if (oldest == TagArray::kAbsent || tags_.age(set, way) > tags_.age(set, oldest)) oldest = way;
+    });
+    return limit < 0 ? oldest : TagArray::kAbsent;
+  };
   // The share is small, so it is met on average over sets and not rounded to whole ways.
   const int partial_ways = std::max(1, (partial_limit_ + visit.set % kWayParts) / kWayParts);
-  if (dirty_ways_ >= spec_.ways && partial_ways >= spec_.ways) return;
-  struct Oldest {
-    CacheLine* line = nullptr;
-    int age = -1;
-    int count = 0;
-    void consider(CacheLine& candidate, int candidate_age) {
-      ++count;
-      if (candidate_age > age) line = &candidate, age = candidate_age;
+  if (is_newly_partial && dirty > partial_ways) {
+    const int way = excess(partial_ways, [&](int marked) { return is_partial(tags_.line(set, marked)); });
+    if (way != TagArray::kAbsent) {
+      CacheLine& line = tags_.line(set, way);
+      fill(visit, visit.home, line, line.dirty & ~line.valid);
     }
-  } dirty, partial;
-  TagArray& tags = visit.home.tags;
-  for (int way = 0; way < spec_.ways; ++way) {
-    CacheLine& line = tags.line(visit.set, way);
-    if (!tags.occupied(visit.set, way) || line.dirty == 0) continue;
-    dirty.consider(line, tags.age(visit.set, way));
-    if (is_partial(line)) partial.consider(line, tags.age(visit.set, way));
   }
-  if (partial.count > partial_ways) fill(visit, visit.home, *partial.line, partial.line->dirty & ~partial.line->valid);
-  if (dirty.count > dirty_ways_) write_back(visit, visit.home, *dirty.line);
+  if (dirty <= dirty_ways_) return;
+  const int way = excess(dirty_ways_, [](int) { return true; });
+  write_back(visit, visit.home, tags_.line(set, way));
+  tags_.unmark(set, tags_.age(set, way));
 }
 
 Cycle MemoryPartitions::access_dram(Address address, SectorMask sectors, bool is_write, Cycle arrival,

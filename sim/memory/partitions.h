@@ -37,12 +37,19 @@ class MemoryPartitions {
   /// Leaves in L2 what a copy from the host would.
   void host_write(Address start, std::uint64_t bytes);
 
-  /// The L2 set of the request, whose tags the host starts to fetch.
-  int locate(const Request& request, int sm);
+  /// Where a request goes in L2. Its line has the same set in both slices.
+  struct Place {
+    int set = 0;
+    std::uint16_t home = 0;
+    std::uint16_t near = 0;
+  };
+
+  /// Also has the host start to fetch the tags.
+  Place locate(const Request& request, int sm);
   /// Once those have arrived, has the host fetch the rest of what `serve` will touch.
-  void prefetch(const Request& request, int sm, int set);
+  void prefetch(const Request& request, Place place);
   /// Returns when the SM can use the data, or learns that its write was accepted.
-  Cycle serve(const Request& request, int sm, int set, MemoryCounters& counters);
+  Cycle serve(const Request& request, int sm, Place place, MemoryCounters& counters);
 
   /// When the last access to DRAM, write-backs included, is off its bus.
   [[nodiscard]] Cycle idle_at() const;
@@ -58,7 +65,7 @@ class MemoryPartitions {
   };
 
   struct alignas(64) Slice {
-    TagArray tags;
+    int first_set = 0;
     Port data;   ///< Looks every request up, and sends what is read.
     Port input;  ///< Takes in what its own half's SMs write.
     Port atomics;
@@ -98,7 +105,8 @@ class MemoryPartitions {
   Cycle load_home(Visit& visit, CacheLine& line, SectorMask sectors);
   Cycle fill(Visit& visit, Slice& slice, CacheLine& line, SectorMask sectors);
   void write_back(Visit& visit, Slice& slice, CacheLine& line);
-  void limit_dirty_lines(Visit& visit);
+  /// After a write or an atomic has dirtied the newest line of its set, or left it partly written.
+  void limit_dirty_lines(Visit& visit, bool is_newly_partial);
   Cycle access_dram(Address address, SectorMask sectors, bool is_write, Cycle arrival, MemoryCounters& counters);
   [[nodiscard]] Cycle arrival_of(const CacheLine& line, SectorMask sectors) const;
   void expect(CacheLine& line, SectorMask sectors, Cycle arrival, Cycle now) const;
@@ -107,6 +115,8 @@ class MemoryPartitions {
   const L2Spec& spec_;
   AddressMap map_;
   std::vector<Slice> slices_;
+  Divisor sets_per_slice_;
+  TagArray tags_;  ///< Dirty lines are marked.
   std::vector<DramPartition> dram_;
   Cycle epoch_ = 0;     ///< Cycles of earlier kernels. Lines outlive a kernel, so their fill times include it.
   Cycle miss_latency_;  ///< What DRAM adds to a hit in the home slice; with no L2, the whole latency.

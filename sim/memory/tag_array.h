@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "memory/sectors.h"
+#include "support/host_vectors.h"
 #include "support/prefetch.h"
 
 namespace warpsim {
@@ -24,8 +25,9 @@ struct CacheLine {
 
 /// The tags of a set-associative cache that replaces its least recently used line, or one of the few such.
 ///
-/// Each way has a byte of its tag's hash and a byte for its age, packed eight to a word. A look-up therefore reads
-/// one host cache line, and compares or ages eight ways at a time.
+/// Each way has a byte of its tag's hash and a byte for its age. A look-up therefore reads one host cache line, and
+/// compares or ages sixteen ways at a time. The lines are kept way by way, so a cache that is far from full uses few
+/// of the host's pages.
 class TagArray {
  public:
   static constexpr int kMaxWays = 128;
@@ -35,54 +37,54 @@ class TagArray {
       : sets_(sets),
         ways_(ways),
         victim_choices_(std::min(victim_choices, ways)),
-        words_(divide_up(ways, 8)),
-        summaries_(std::size_t(sets) * 2 * words_),
-        lines_(std::make_unique_for_overwrite<CacheLine[]>(std::size_t(sets) * ways)) {
+        groups_(divide_up(ways, kVectorBytes)),
+        summaries_(std::make_unique_for_overwrite<Summary[]>(sets_ * groups_)),
+        lines_(std::make_unique_for_overwrite<CacheLine[]>(sets_ * ways)) {
     clear();
   }
 
-  [[nodiscard]] int sets() const { return sets_; }
-  [[nodiscard]] int ways() const { return ways_; }
+  [[nodiscard]] int sets() const { return static_cast<int>(sets_); }
 
   void clear() {
     if (sets_ == 0) return;
-    std::fill_n(summaries_.begin(), 2 * words_, 0);
-    for (int way = 0; way < 8 * words_; ++way) set_byte(ages(0), way, way < ways_ ? way : kMaxWays - 1);
-    for (std::size_t i = 2 * words_; i < summaries_.size(); ++i) summaries_[i] = summaries_[i - 2 * words_];
+    for (int way = 0; way < kVectorBytes * groups_; ++way) {
+      Summary& summary = summaries_[way / kVectorBytes];
+      summary.hashes[way % kVectorBytes] = 0;
+      summary.ages[way % kVectorBytes] = static_cast<std::int8_t>(way < ways_ ? way : kMaxWays - 1);
+    }
+    for (std::size_t i = groups_; i < sets_ * groups_; ++i) summaries_[i] = summaries_[i - groups_];
   }
 
-  void prefetch_summaries() const { prefetch_elements(summaries_); }
-  void prefetch_summary(int set) { prefetch_address(hashes(set)); }
+  void prefetch_summary(int set) const { prefetch_address(summary_of(set)); }
   /// The line that `find_or_replace` will most likely use.
   void prefetch_line(int set, Address address) {
-    const int match = first_way_with(hashes(set), hash_of(address));
-    const CacheLine& likely = line(set, match != kAbsent ? match : victim_way(set, address));
-    prefetch_address(&likely.address);
-    prefetch_address(&likely.dirty);  // it may straddle two host lines
+    const Summary& first = *summary_of(set);
+    const unsigned matches = sign_bits((first.hashes & kHashBits) == hash_of(address));
+    const unsigned oldest = sign_bits(first.ages == static_cast<std::int8_t>(ways_ - 1));
+    const bool chooses = victim_choices_ > 1 && matches == 0 && (oldest & sign_bits(first.hashes == 0)) == 0;
+    const int way =
+        chooses ? victim_way(set, address) : std::countr_zero(matches | oldest << kVectorBytes) % kVectorBytes;
+    prefetch_address(&line(set, way).address);
+    prefetch_address(&line(set, way).dirty);  // it may straddle two host lines
   }
 
   /// The way that holds `address`, or kAbsent.
   [[nodiscard]] int find(int set, Address address) {
-    const std::uint64_t wanted = hash_of(address) * kOnes;
-    for (int word = 0; word < words_; ++word) {
-      for (std::uint64_t hits = zero_bytes(hashes(set)[word] ^ wanted); hits != 0; hits &= hits - 1) {
-        const int way = 8 * word + std::countr_zero(hits) / 8;
-        if (line(set, way).address == address) return way;
-      }
-    }
-    return kAbsent;
+    const std::int8_t wanted = hash_of(address);
+    return first_way(
+        set, [&](const Summary& ways) { return (ways.hashes & kHashBits) == wanted; },
+        [&](int way) { return line(set, way).address == address; });
   }
 
-  [[nodiscard]] CacheLine& line(int set, int way) { return lines_[std::size_t(set) * ways_ + way]; }
-  [[nodiscard]] bool occupied(int set, int way) { return get_byte(hashes(set), way) != 0; }
+  [[nodiscard]] CacheLine& line(int set, int way) { return lines_[way * sets_ + set]; }
   /// 0 is the most recently used.
-  [[nodiscard]] int age(int set, int way) { return get_byte(ages(set), way); }
+  [[nodiscard]] std::int8_t age(int set, unsigned way) const {
+    return summary_of(set)[way / kVectorBytes].ages[way % kVectorBytes];
+  }
 
   CacheLine& touch(int set, int way) {
-    std::uint64_t* set_ages = ages(set);
-    const std::uint64_t own_age = get_byte(set_ages, way) * kOnes;
-    for (int word = 0; word < words_; ++word) set_ages[word] += (~((set_ages[word] | kTops) - own_age) & kTops) >> 7;
-    set_byte(set_ages, way, 0);
+    const std::int8_t own = age(set, way);
+    change_ways(set, [&](Summary& ways) { ways.ages = (ways.ages - (ways.ages < own)) & (ways.ages != own); });
     return line(set, way);
   }
 
@@ -91,8 +93,11 @@ class TagArray {
   CacheLine& replace(int set, Address address, Evict evict) {
     const int way = victim_way(set, address);
     if (occupied(set, way)) evict(line(set, way));
-    set_byte(hashes(set), way, hash_of(address));
-    return touch(set, way) = CacheLine{address, 0, 0, 0, 0, 0, false};
+    CacheLine& taken = touch(set, way);
+    change_ways(set, [&](Summary& ways) {
+      ways.hashes = (ways.hashes & (ways.ages != 0)) | (hash_of(address) & (ways.ages == 0));
+    });
+    return taken = CacheLine{address, 0, 0, 0, 0, 0, false};
   }
 
   /// The line of `address`, as the most recently used.
@@ -102,40 +107,77 @@ class TagArray {
     return way != kAbsent ? touch(set, way) : replace(set, address, evict);
   }
 
- private:
-  static constexpr std::uint64_t kOnes = 0x0101010101010101ULL;
-  static constexpr std::uint64_t kTops = 0x8080808080808080ULL;
+  /// Marks let the owner find some of a set's lines without reading the others. A replaced line loses its mark.
+  void mark_newest(int set) {
+    change_ways(set, [](Summary& ways) { ways.hashes |= (ways.ages == 0) & kMark; });
+  }
+  void unmark(int set, std::int8_t age) {
+    change_ways(set, [&](Summary& ways) { ways.hashes &= (ways.ages != age) | kHashBits; });
+  }
+  [[nodiscard]] int count_marked(int set) {
+    int count = 0;
+    change_ways(set, [&](const Summary& ways) { count += std::popcount(sign_bits(ways.hashes)); });
+    return count;
+  }
+  /// Calls `visit(way)`.
+  template <class Visit>
+  void visit_marked(int set, Visit visit) const {
+    static_cast<void>(first_way(
+        set, [](const Summary& ways) { return ways.hashes; }, [&](int way) { return visit(way), false; }));
+  }
 
-  /// Never 0, which marks an empty way.
-  static std::uint64_t hash_of(Address address) { return address * 0x9e3779b97f4a7c15ULL >> 57 | 0x80; }
-  static std::uint64_t zero_bytes(std::uint64_t word) { return ~(((word & ~kTops) + ~kTops) | word) & kTops; }
-  static int get_byte(const std::uint64_t* words, unsigned index) {
-    return static_cast<int>(words[index / 8] >> (index % 8 * 8) & 0xff);
+ private:
+  struct alignas(2 * kVectorBytes) Summary {
+    ByteVector hashes;  ///< And marks. 0 for an empty way.
+    ByteVector ages;    ///< No two of a set's are equal.
+  };
+
+  static constexpr std::int8_t kHashBits = 0x7f;
+  static constexpr std::int8_t kMark = ~kHashBits;
+
+  static std::int8_t hash_of(Address address) {
+    return static_cast<std::int8_t>(std::max<Address>(1, address * 0x9e3779b97f4a7c15ULL >> 57));
   }
-  static void set_byte(std::uint64_t* words, unsigned index, std::uint64_t value) {
-    const unsigned shift = index % 8 * 8;
-    words[index / 8] = (words[index / 8] & ~(std::uint64_t{0xff} << shift)) | value << shift;
+  [[nodiscard]] Summary* summary_of(int set) const { return &summaries_[std::size_t(set) * groups_]; }
+  [[nodiscard]] bool occupied(int set, unsigned way) const {
+    return summary_of(set)[way / kVectorBytes].hashes[way % kVectorBytes] != 0;
   }
-  [[nodiscard]] int first_way_with(const std::uint64_t* words, std::uint64_t byte) const {
-    for (int word = 0; word < words_; ++word) {
-      const std::uint64_t hits = zero_bytes(words[word] ^ byte * kOnes);
-      if (hits != 0) return 8 * word + std::countr_zero(hits) / 8;
-    }
+
+  template <class Change>
+  void change_ways(int set, Change change) {
+    Summary* const summaries = summary_of(set);
+    const int groups = groups_;
+    change(summaries[0]);
+    for (int group = 1; group < groups; ++group) [[unlikely]] change(summaries[group]);
+  }
+  /// The first that `select` gives a negative lane, and that `accept` takes.
+  template <class Select, class Accept>
+  [[nodiscard]] int first_way(int set, Select select, Accept accept) const {
+    const Summary* const summaries = summary_of(set);
+    int group = 0;
+    do {
+      for (unsigned ways = sign_bits(select(summaries[group])); ways != 0; ways &= ways - 1) {
+        const int way = kVectorBytes * group + std::countr_zero(ways);
+        if (accept(way)) return way;
+      }
+    } while (++group < groups_);
     return kAbsent;
   }
-  int victim_way(int set, Address address) {
-    const int oldest = first_way_with(ages(set), ways_ - 1);
-    if (victim_choices_ == 1 || !occupied(set, oldest)) return oldest;
-    return first_way_with(ages(set), ways_ - 1 - ((mix_bits(address) >> 32) * victim_choices_ >> 32));
+  [[nodiscard]] int way_aged(int set, int age) const {
+    return first_way(
+        set, [&](const Summary& ways) { return ways.ages == static_cast<std::int8_t>(age); }, [](int) { return true; });
   }
-  std::uint64_t* hashes(int set) { return &summaries_[std::size_t(set) * 2 * words_]; }
-  std::uint64_t* ages(int set) { return hashes(set) + words_; }
+  [[nodiscard]] int victim_way(int set, Address address) const {
+    const int oldest = way_aged(set, ways_ - 1);
+    if (victim_choices_ == 1 || !occupied(set, oldest)) return oldest;
+    return way_aged(set, ways_ - 1 - static_cast<int>((mix_bits(address) >> 32) * victim_choices_ >> 32));
+  }
 
-  int sets_;
+  std::size_t sets_;
   int ways_;
   int victim_choices_;
-  int words_;
-  std::vector<std::uint64_t> summaries_;
+  int groups_;
+  std::unique_ptr<Summary[]> summaries_;
   std::unique_ptr<CacheLine[]> lines_;
 };
 

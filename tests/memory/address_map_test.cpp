@@ -13,8 +13,8 @@ TEST(Scatter, GivesEachBucketOneOfEveryAlignedRun) {
     std::set<std::uint64_t> used;
     std::set<std::uint64_t> used_evenly;
     for (std::uint64_t index = 5 * buckets; index < 6 * buckets; ++index) {
-      used.insert(scatter(index, buckets));
-      used_evenly.insert(scatter_evenly(index, buckets));
+      used.insert(scatter(index, Divisor(buckets)));
+      used_evenly.insert(scatter_evenly(index, Divisor(buckets)));
     }
     EXPECT_EQ(used.size(), buckets);
     EXPECT_EQ(*used.rbegin(), buckets - 1);

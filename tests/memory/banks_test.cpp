@@ -89,7 +89,7 @@ TEST(Banks, RandomWordsTakeAsManyPassesAsTheFullestBankHasWords) {
     const SharedMemorySpec shared{.banks = trial % 2 == 0 ? 32 : static_cast<int>(1 + random() % 64)};
     const unsigned words = 1U << random() % 10;
     const LaneAddresses addresses = lane_addresses([&](int) { return random() % words * 4; });
-    const auto lanes = static_cast<LaneMask>(trial % 3 == 0 ? kAllLanes : random());
+    const auto lanes = static_cast<LaneMask>(trial % 3 == 0 ? kAllLanes : random() >> random() % 33);
     std::map<Address, std::set<Address>> by_bank;
     std::size_t fullest = 0;
     for (int lane = 0; lane < kWarpSize; ++lane) {

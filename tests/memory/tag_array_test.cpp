@@ -48,5 +48,28 @@ TEST(TagArray, FillsEmptyWaysAndThenReplacesAnyOfTheOldestFew) {
   EXPECT_EQ(ages, (std::set<std::ptrdiff_t>{10, 11, 12, 13, 14, 15}));
 }
 
+TEST(TagArray, AMarkStaysWithItsLineUntilThatIsUnmarkedOrReplaced) {
+  std::mt19937 random(12);
+  for (const int ways : {1, 5, 16, 40}) {
+    TagArray tags(2, ways);
+    std::set<Address> marked;
+    for (int access = 0; access < 2000; ++access) {
+      const Address address = random() % (2 * ways) * 128;
+      tags.find_or_replace(1, address, [&](const CacheLine& line) { marked.erase(line.address); });
+      if (random() % 2 == 0) {
+        tags.mark_newest(1);
+        marked.insert(address);
+      } else if (!marked.empty() && random() % 4 == 0) {
+        tags.unmark(1, tags.age(1, tags.find(1, marked.extract(marked.begin()).value())));
+      }
+      std::set<Address> visited;
+      tags.visit_marked(1, [&](int way) { visited.insert(tags.line(1, way).address); });
+      ASSERT_EQ(visited, marked);
+      ASSERT_EQ(tags.count_marked(1), marked.size());
+      ASSERT_EQ(tags.count_marked(0), 0);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace warpsim
