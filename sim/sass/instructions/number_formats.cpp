@@ -4,6 +4,10 @@
 #include <cfenv>
 #include <cmath>
 
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
 namespace warpsim::sass {
 
 double FloatFormat::value_of(u64 encoding) const {
@@ -41,9 +45,19 @@ u64 FloatFormat::encode(double value, Rounding rounding) const {
 }
 
 void run_rounded(Warp& warp, const Op& op) {
-  constexpr std::array kHostModes = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
   const auto form = op.form<RoundedForm>();
   // The call through a pointer keeps the compiler from moving arithmetic across the change of mode.
+#if defined(__x86_64__)
+  // fesetround also sets the x87 unit, which is slow, and which only the C library's software FMA might consult.
+  if (use_avx2()) {
+    const unsigned usual = _mm_getcsr();
+    _mm_setcsr(usual | static_cast<unsigned>(form.rounding) * _MM_ROUND_DOWN);  // the modes have the same order
+    form.handler(warp, op);
+    _mm_setcsr(usual);
+    return;
+  }
+#endif
+  constexpr std::array kHostModes = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
   std::fesetround(kHostModes[static_cast<int>(form.rounding)]);
   form.handler(warp, op);
   std::fesetround(FE_TONEAREST);
