@@ -20,11 +20,14 @@ function(warpsim_module name)
   warpsim_compile_options(warpsim_${name})
 endfunction()
 
-# For the timing model, which counts bits and loops over lanes all the time.
+# For the timing model, which counts bits and loops over lanes all the time, and inlines across its files.
 function(warpsim_optimise target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     target_compile_options(${target} PRIVATE -march=x86-64-v2)
+    # Otherwise GCC calls SSE code from AVX code without clearing the upper halves, which can cost a hundred cycles.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-ra>)
   endif()
 endfunction()
 

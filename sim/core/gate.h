@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "device/device.h"
 #include "memory/port.h"
@@ -24,7 +25,7 @@ class Gate {
     open_earlier_ = std::min(from, until) - closed_before(from);
     opens_ = until;
   }
-  /// For a gate that was closed until kNever.
+  /// For a gate that was closed until kNever, or whose total nobody reads.
   void set_opening(Cycle cycle) { opens_ = cycle; }
 
   Port unit;
@@ -33,5 +34,7 @@ class Gate {
   Cycle opens_ = 0;
   Cycle open_earlier_ = 0;  ///< Than the last closing.
 };
+
+using Gates = std::array<Gate, kGateCount>;
 
 }  // namespace warpsim

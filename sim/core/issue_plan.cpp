@@ -52,6 +52,9 @@ IssuePlan::IssuePlan(const Instruction& instruction, const SmSetup& setup)
   }
   const bool uses_unit = uses_load_store_unit(instruction);
   is_private = !uses_unit && instruction.operation != Operation::barrier && instruction.space == Space::none;
+  const Operation operation = instruction.operation;
+  uses_only_banks = instruction.space == Space::shared &&
+                    (operation == Operation::load || operation == Operation::store || operation == Operation::atomic);
   gate = uses_unit ? kMemoryGate : kOpenGate;
   throttle = stays_on_chip(instruction) ? Stall::mio_throttle : Stall::lg_throttle;
 }

@@ -29,8 +29,9 @@ struct alignas(64) IssuePlan {
   Stall throttle = Stall::math_pipe_throttle;
   Stall dependence = Stall::wait;
   bool is_arithmetic = false;
-  bool is_private = false;  ///< It uses nothing that the SM's schedulers share.
-  bool is_tracked = false;  ///< Arithmetic whose result a counter or the scoreboard has to know of.
+  bool is_private = false;       ///< It uses nothing that the SM's schedulers share.
+  bool is_tracked = false;       ///< Arithmetic whose result a counter or the scoreboard has to know of.
+  bool uses_only_banks = false;  ///< A load, store or atomic in shared memory.
   bool reads_banks = false;
   bool waits_for_more = false;  ///< Than its operands: for part of a counter, or for its block's copies.
   RegisterPorts::Reads reads;

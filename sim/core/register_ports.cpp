@@ -21,12 +21,15 @@ RegisterPorts::Reads::Reads(const Instruction& instruction, int banks) {
       Pair& pair = pairs_[bank / 2];
       pair.registers |= key;
       pair.cycles |= static_cast<std::uint64_t>(repeated ? 0 : divide_up(count, banks)) << shift;
-      pair.replaced |= std::uint64_t{0xff} << shift;
+      pair.untouched &= ~(std::uint64_t{0xff} << shift);
       pair.kept |= keep ? key : 0;
       keeps_any_ = keeps_any_ || keep;
       pair_count_ = static_cast<std::uint8_t>(divide_up(banks, 2));
     }
   }
+  is_plain_ = !keeps_any_ && pair_count_ == 1;
+  const PairCycles uncached = sum_slots(pairs_[0].cycles);
+  uncached_ = {static_cast<std::uint8_t>(uncached[0]), static_cast<std::uint8_t>(uncached[1])};
 }
 
 std::int64_t RegisterPorts::busiest_bank_reads() const {

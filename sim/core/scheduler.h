@@ -5,14 +5,18 @@
 #include <memory>
 #include <vector>
 
-#include "core/gate.h"
+#include "core/group_turns.h"
+#include "core/ready_lanes.h"
+#include "core/ready_sets.h"
 #include "core/register_ports.h"
-#include "core/scheduler_policy.h"
 #include "core/wake_queue.h"
 
 namespace warpsim {
 
-/// One warp scheduler: its sleeping warps, its ready ones by the gate that they need, and the choice among them.
+/// One warp scheduler: its sleeping warps, its ready ones, and the choice among them.
+///
+/// With few warps, as on recent GPUs, one is ready from the moment that all its waits are known, and ReadyLanes tell
+/// when it can issue. With more, it sleeps until they are over and then joins the ReadySets. The rules are the same.
 ///
 /// A register-bank conflict freezes the fixed-latency pipeline, stall counts included. The wheel that times those
 /// therefore runs on a clock that leaves frozen cycles out.
@@ -20,14 +24,38 @@ class Scheduler {
  public:
   Scheduler(const SmSpec& sm, int max_warps);
 
-  std::array<Gate, kGateCount> gates;  ///< Schedulers that share their pipes keep those gates alike.
-  RegisterPorts register_ports;
-  std::int64_t issue_slots = 0;
-  Warp* picked = nullptr;  ///< Issues at `resumes_at()`, once the other schedulers have caught up.
+  [[nodiscard]] const Gate& gate(int index) const { return gates_[index]; }
+  [[nodiscard]] bool has_few_warps() const { return has_few_; }
+  /// After an issue at `now`. Here and below, kFew is `has_few_warps()`.
+  template <bool kFew>
+  [[gnu::always_inline]] void close_gate(int gate, Cycle now, Cycle until) {
+    if constexpr (kFew) {
+      until = std::max(until, now);
+      gates_[gate].set_opening(until);
+      lanes_.close_gate(gate, now, std::min(until, lanes_.reach()));
+    } else {
+      gates_[gate].close(now + 1, until);
+    }
+  }
+  /// Returns when the arithmetic instruction starts in its pipe.
+  template <bool kFew>
+  [[gnu::always_inline]] Cycle use_pipe(const IssuePlan& plan, Cycle now) {
+    const int gate = plan.gate;
+    Port& unit = gates_[gate].unit;
+    const Tick start = unit.reserve(to_ticks(now), plan.duration);
+    close_gate<kFew>(gate, now, to_cycle(unit.free_at() - plan.queue));
+    return to_cycle(start);
+  }
+  /// For a gate that was closed until kNever.
+  void set_opening(int gate, Cycle cycle);
 
   /// Makes the warp the youngest.
   void admit(Warp& warp);
   void retire(const Warp& warp);
+  /// To be called before it runs up to `until`, which is no more than a window away.
+  void look_ahead(Cycle until) {
+    if (has_few_ && until - lanes_.origin() > ReadyLanes::kReach / 2) move_origin(until - ReadyLanes::kReach / 4);
+  }
 
   /// Has the warp count its stall down, which takes until `until` if nothing freezes.
   void stall(Warp& warp, Cycle until) {
@@ -43,143 +71,191 @@ class Scheduler {
     heap_.push(warp.slot, until);
     note_sleep(warp, until);
   }
+  /// For a warp that waits for nothing after `due`. With `counts_down`, that is the end of its stall count.
+  template <bool kFew>
+  [[gnu::always_inline]] void expect(Warp& warp, Cycle due, bool counts_down, Cycle next_pick) {
+    if constexpr (kFew) {
+      warp.counts_down = counts_down;
+      return put_in_lane(warp, due);
+    }
+    if (due <= next_pick) return put_in_set(warp, due);
+    warp.is_prepared = true;
+    counts_down ? stall(warp, due) : sleep(warp, due);
+  }
 
-  /// No warp is due before this.
+  /// No sleeping warp is due before this.
   [[nodiscard]] Cycle next_wake() const { return next_wake_; }
 
-  /// Calls `wake(warp, cycle)` for the warps that are due by `now`. Returns false if it has left those of `sleep_long`.
-  template <class Wake>
+  /// Ends the waits that are over by `now`, with `wake(warp, cycle)` for the warps that may have more to wait for.
+  /// Returns false if it has left those of `sleep_long`.
+  template <bool kFew, class Wake>
   [[gnu::always_inline]] bool wake_due(Cycle now, bool ends_long_waits, Warp* slots, Wake wake) {
+    const auto end_wait = [&](Warp& warp, Cycle due) {
+      !kFew&& warp.is_prepared ? put_in_set(warp, due) : wake(warp, due);
+    };
     for (;;) {
       const Cycle stalled = stalled_.next() + frozen_cycles_;
       const Cycle due = std::min(stalled, waiting_.next());
       next_wake_ = std::min(due, heap_.next());
       if (next_wake_ > now) return true;
       if (due <= now) {
-        (stalled == due ? stalled_ : waiting_).pop(slots, [&](Warp& warp) { wake(warp, due); });
+        (stalled == due ? stalled_ : waiting_).pop(slots, [&](Warp& warp) { end_wait(warp, due); });
       } else if (const Cycle long_due = heap_.next(); ends_long_waits) {
-        wake(slots[heap_.pop()], long_due);
+        end_wait(slots[heap_.pop()], long_due);
       } else {
         return false;
       }
     }
   }
 
-  [[gnu::always_inline]] void make_ready(Warp& warp, Cycle now) {
-    const int gate = warp.gate;
-    warp.state = WarpState::ready;
-    warp.ready_since = now;
-    warp.gate_closed_before = gates[gate].closed_before(now);
-    warp.frozen_before = frozen_before(now);
-    ready_word(warp) |= bit_of(warp);
-    ++ready_count_[gate];
-    ready_gates_ |= 1U << gate;
+  /// The warp that would issue at `now`, if any. It stays ready until `take`.
+  template <bool kFew>
+  [[gnu::always_inline]] Warp* pick(Cycle now) {
+    if constexpr (!kFew) return pick_from_sets(now);
+    const unsigned able = lanes_.able_to_issue(now);
+    if ((able & greedy_lane_) != 0) return greedy_;
+    if (able == 0) [[unlikely]]
+      return nullptr;
+    if (group_turns_ != nullptr) [[likely]]
+      return by_rank_[group_turns_->pick_among_few(able, last_rank_)];
+    if ((able & (able - 1)) == 0) return by_rank_[std::countr_zero(able)];
+    const std::uint64_t word = able;
+    return by_rank_[policy_->pick(ReadyWarps({&word, 1}), last_rank_)];
   }
 
-  /// The warp that would issue at `now`; it stays ready until `take`. If none, `reopens` is lowered to when one could.
-  [[gnu::always_inline]] Warp* pick(Cycle now, Cycle& reopens) {
-    if (greedy_ != nullptr && greedy_->state == WarpState::ready && gates[greedy_->gate].opens_at() <= now) {
-      return greedy_;
-    }
-    if (words_ > 1) [[unlikely]]
-      return pick_among_many(now, reopens);
-    std::uint64_t candidates = 0;
-    for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
-      const int gate = std::countr_zero(rest);
-      const Cycle opens = gates[gate].opens_at();
-      reopens = std::min(reopens, opens);
-      candidates |= few_ready_[gate] & -std::uint64_t{opens <= now};
-    }
-    if (candidates == 0) return nullptr;
-    if ((candidates & (candidates - 1)) == 0) return by_rank_[std::countr_zero(candidates)];
-    return by_rank_[policy_->pick(ReadyWarps({&candidates, 1}), last_rank_)];
-  }
-
+  template <bool kFew>
   [[gnu::always_inline]] void take(Warp& warp, Cycle next_issue) {
-    const int gate = warp.gate;
     warp.state = WarpState::issuing;
-    ready_word(warp) &= ~bit_of(warp);
-    ready_gates_ &= ~(static_cast<unsigned>(--ready_count_[gate] == 0) << gate);
-    greedy_ = is_greedy_ ? &warp : nullptr;
+    if constexpr (kFew) {
+      lanes_.remove(warp.rank);
+      greedy_lane_ = is_greedy_ << warp.rank;
+    } else {
+      sets_.remove(warp.rank, warp.gate);
+    }
+    greedy_ = &warp;
     last_rank_ = warp.rank;
     resumes_ = next_issue;
     ++issue_slots;
   }
 
+  /// Of the cycles since a warp became ready, those for which its gate was closed and those that were frozen.
+  struct Delays {
+    Cycle throttled;
+    Cycle frozen;
+  };
+  /// For a warp that issues at `now`.
+  template <bool kFew>
+  [[nodiscard, gnu::always_inline]] Delays delays(const Warp& warp, Cycle now) const {
+    const Cycle frozen = frozen_cycles_ - warp.frozen_before;
+    if constexpr (kFew) return {warp.throttled + lanes_.throttled(warp.rank), frozen};
+    return {std::clamp<Cycle>(warp.throttled + gates_[warp.gate].closed_before(now), 0, now - warp.ready_since),
+            frozen};
+  }
+  /// For one that is still waiting at `end`.
+  [[nodiscard]] Delays delays_so_far(const Warp& warp, Cycle end) const;
+
   void rest_until(Cycle cycle) { resumes_ = std::max(resumes_, cycle); }
   [[nodiscard]] Cycle resumes_at() const { return resumes_; }
-  /// After an issue. It is quicker than `next_event`, and may be too early.
-  [[nodiscard]] Cycle next_chance() const { return std::max(resumes_, next_wake_ & -Cycle{ready_gates_ == 0}); }
   /// Stops the pipeline for `cycles` after an issue at `now`.
   void freeze(Cycle now, int cycles) {
     frozen_cycles_ += cycles;
     thaws_ = now + 1 + cycles;
     rest_until(thaws_);
+    if (const unsigned ranks = has_few_ ? lanes_.not_due(now) : 0; ranks != 0) postpone(ranks, cycles);
   }
-  /// For a cycle that is not before the last freeze.
-  [[nodiscard]] Cycle frozen_before(Cycle cycle) const { return frozen_cycles_ - std::max<Cycle>(0, thaws_ - cycle); }
+
+  /// The first cycle, from `earliest` on, at which it may have something to do.
+  template <bool kFew>
+  [[nodiscard, gnu::always_inline]] Cycle next_event(Cycle earliest) const {
+    const Cycle next = std::min(next_wake_, kFew ? lanes_.earliest() : sets_.earliest(gates_));
+    return std::max(next, std::max(resumes_, earliest));
+  }
 
   void prefetch() const {
     heap_.prefetch();
     prefetch_bytes(by_rank_.data(), std::min<std::size_t>(by_rank_.size(), 64) * sizeof(void*));
     prefetch_address(policy_.get());
   }
-  /// Calls `visit(warp)` for those that are ready or due before `cycle`, or in a short delay.
+  /// Calls `visit(warp)` for those that can issue or are due before `cycle`, or are in a short delay.
   template <class Visit>
   void visit_upcoming(Cycle cycle, Warp* slots, Visit visit) const {
     const auto visit_slot = [&](int slot) { visit(slots[slot]); };
     stalled_.visit_heads(visit_slot);
     waiting_.visit_heads(visit_slot);
     heap_.visit_due(cycle, visit_slot);
-    for (unsigned gates_left = words_ == 1 ? ready_gates_ : 0; gates_left != 0; gates_left &= gates_left - 1) {
-      for (std::uint64_t ranks = few_ready_[std::countr_zero(gates_left)]; ranks != 0; ranks &= ranks - 1) {
-        visit(*by_rank_[std::countr_zero(ranks)]);
-      }
+    for (unsigned ranks = has_few_ ? lanes_.occupied() : 0; ranks != 0; ranks &= ranks - 1) {
+      visit(*by_rank_[std::countr_zero(ranks)]);
     }
   }
 
-  /// The first cycle, from `earliest` on, at which it may have something to do.
-  [[nodiscard]] Cycle next_event(Cycle earliest) const {
-    Cycle next = next_wake_;
-    for (unsigned rest = ready_gates_; rest != 0; rest &= rest - 1) {
-      next = std::min(next, gates[std::countr_zero(rest)].opens_at());
-    }
-    return std::max({next, resumes_, earliest});
-  }
+  RegisterPorts register_ports;
+  std::int64_t issue_slots = 0;
+  Warp* picked = nullptr;  ///< Issues at `resumes_at()`, once the other schedulers have caught up.
 
  private:
-  std::uint64_t& ready_word(const Warp& warp) {
-    if (words_ == 1) [[likely]]
-      return few_ready_[warp.gate];
-    return many_ready_[warp.gate * words_ + static_cast<unsigned>(warp.rank) / 64];
+  [[gnu::always_inline]] void mark_ready(Warp& warp, Cycle due) {
+    warp.state = WarpState::ready;
+    warp.ready_since = due;
+    warp.frozen_before = frozen_before(due);
   }
-  static std::uint64_t bit_of(const Warp& warp) { return std::uint64_t{1} << static_cast<unsigned>(warp.rank) % 64; }
+  [[gnu::always_inline]] void put_in_set(Warp& warp, Cycle due) {
+    mark_ready(warp, due);
+    warp.throttled = -gates_[warp.gate].closed_before(due);
+    sets_.add(warp.rank, warp.gate);
+  }
+  [[gnu::always_inline]] void put_in_lane(Warp& warp, Cycle due) {
+    mark_ready(warp, due);
+    const Cycle earliest = earliest_in_reach(warp);
+    warp.throttled = earliest - due;
+    lanes_.add(warp.rank, warp.gate, due, earliest);
+  }
+  /// What the warp's lane holds. A gate that opens later counts as opening at the lanes' reach, until that moves.
+  [[nodiscard]] Cycle earliest_in_reach(const Warp& warp) const {
+    return std::max(warp.ready_since, std::min(gates_[warp.gate].opens_at(), lanes_.reach()));
+  }
+  /// Calls `change()`, which may move the lanes' origin, ranks or a gate's opening, and brings the lanes up to date.
+  template <class Change>
+  [[gnu::always_inline]] inline void refill_lanes(Change change);
+  /// Lengthens the stall counts of those ranks.
+  void postpone(unsigned ranks, int cycles);
   void note_sleep(Warp& warp, Cycle until) {
     warp.state = WarpState::asleep;
     next_wake_ = std::min(next_wake_, until);
   }
-  Warp* pick_among_many(Cycle now, Cycle& reopens);
+  /// For a cycle that is not before the last freeze.
+  [[nodiscard]] Cycle frozen_before(Cycle cycle) const { return frozen_cycles_ - std::max<Cycle>(0, thaws_ - cycle); }
+  [[gnu::always_inline]] Warp* pick_from_sets(Cycle now) {
+    if (is_greedy_ != 0 && greedy_ != nullptr && greedy_->state == WarpState::ready &&
+        gates_[greedy_->gate].opens_at() <= now) {
+      return greedy_;
+    }
+    const std::span<const std::uint64_t> able = sets_.able_to_issue(gates_, now);
+    if (able.empty()) return nullptr;
+    if (able.size() == 1 && std::has_single_bit(able[0])) return by_rank_[std::countr_zero(able[0])];
+    return by_rank_[policy_->pick(ReadyWarps(able), last_rank_)];
+  }
   void close_up_ranks();
+  void move_origin(Cycle origin);
 
+  ReadyLanes lanes_;
   Cycle resumes_ = 0;
   Cycle frozen_cycles_ = 0;
   Cycle thaws_ = 0;
   Cycle next_wake_ = kNever;
-  Warp* greedy_ = nullptr;  ///< The warp that issued last, if the policy stays with it.
+  Warp* greedy_ = nullptr;    ///< The warp that issued last.
+  unsigned greedy_lane_ = 0;  ///< Its lane, if the policy stays with it.
   int last_rank_ = ReadyWarps::kNone;
-  unsigned ready_gates_ = 0;
-  std::size_t words_;
+  bool has_few_;
+  std::size_t most_ranks_;
   std::unique_ptr<SchedulerPolicy> policy_;
-  bool is_greedy_;
-  /// For each gate, `words_` words with a bit per rank. The usual single word is kept close at hand.
-  std::array<std::uint64_t, kGateCount> few_ready_{};
-  std::vector<std::uint64_t> many_ready_;
+  GroupTurns* group_turns_;  ///< The policy, if it is that one.
+  unsigned is_greedy_;
   std::vector<Warp*> by_rank_;
-  std::array<int, kGateCount> ready_count_{};
+  Gates gates_;  ///< Schedulers that share their pipes keep those gates alike.
   WakeHeap heap_;
   WakeWheel stalled_;
   WakeWheel waiting_;
-  std::vector<std::uint64_t> candidates_;
+  ReadySets sets_;
 };
 
 }  // namespace warpsim

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "core/group_turns.h"
 #include "device/keys.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -17,31 +18,6 @@ int next_in_turn(const ReadyWarps& ready, int from) {
 
 struct LooseRoundRobin final : SchedulerPolicy {
   int pick(const ReadyWarps& ready, int last) override { return next_in_turn(ready, last + 1); }
-};
-
-/// Takes turns among the oldest group of warps that has a ready one. On an H100 up to eight warps of a scheduler
-/// advance evenly, and further ones fall behind.
-class GreedyThenRoundRobin final : public SchedulerPolicy {
- public:
-  explicit GreedyThenRoundRobin(int group_size) : group_size_(group_size) {}
-
-  [[nodiscard]] bool is_greedy() const override { return true; }
-  [[nodiscard]] bool needs_dense_ranks() const override { return true; }
-  int pick(const ReadyWarps& ready, int last) override {
-    const int oldest = ready.oldest();
-    const int group = oldest < group_size_ ? 0 : oldest / group_size_;
-    const int start = group * group_size_;
-    if (group >= static_cast<int>(next_.size())) next_.resize(group + 1);
-    const bool continues = last < start + group_size_ && (last >= start || group == 0);
-    const int later = ready.first_from(continues ? last + 1 : next_[group]);
-    const int chosen = later != ReadyWarps::kNone && later < start + group_size_ ? later : oldest;
-    next_[group] = chosen + 1;
-    return chosen;
-  }
-
- private:
-  int group_size_;
-  std::vector<int> next_;  ///< Whose turn it is in each group.
 };
 
 struct GreedyThenOldest final : SchedulerPolicy {
@@ -79,8 +55,7 @@ std::map<std::string, SchedulerPolicyFactory>& policy_factories() {
       {"loose_round_robin", [](const SmSpec&) { return std::make_unique<LooseRoundRobin>(); }},
       {"greedy_then_oldest", [](const SmSpec&) { return std::make_unique<GreedyThenOldest>(); }},
       {"greedy_then_youngest", [](const SmSpec&) { return std::make_unique<GreedyThenYoungest>(); }},
-      {"greedy_then_round_robin",
-       [](const SmSpec& sm) { return std::make_unique<GreedyThenRoundRobin>(sm.active_warps); }},
+      {"greedy_then_round_robin", [](const SmSpec& sm) { return std::make_unique<GroupTurns>(sm); }},
       {"two_level", [](const SmSpec& sm) { return std::make_unique<TwoLevel>(sm.active_warps); }},
   };
   return factories;

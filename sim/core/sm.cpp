@@ -27,6 +27,7 @@ Sm::Sm(const SmSetup& setup, int index, int id)
   for (int i = 0; i < spec_.schedulers; ++i) {
     schedulers_.emplace_back(spec_, divide_up(static_cast<int>(warps_.size()), spec_.schedulers));
   }
+  has_few_warps_ = schedulers_.front().has_few_warps();
   for (ResidentBlock& block : blocks_) free_blocks_.push_back(&block);
 }
 
@@ -76,6 +77,7 @@ void Sm::start(Warp& warp, Cycle now) {
   warp.hold = {};
   if (!use_control_bits_) warp.scoreboard.resize(setup_.launch.scoreboard_registers);
   set_next(warp, warp.stream->first());
+  if (auto* stream = dynamic_cast<RunStream*>(warp.stream)) stream->allow_runs(warp.run);
 }
 
 void Sm::drain(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
@@ -119,7 +121,9 @@ void Sm::retire(Warp& warp, Cycle now) {
 }
 
 void Sm::limit_lead() {
-  lead_ = spec_.shared_pipes ? 0 : until_ - now_;
+  // The second instruction of a pair may use something shared, which is not known when the first is picked.
+  const bool issues_pairs = spec_.issue_width > 1 && !use_control_bits_;
+  lead_ = spec_.shared_pipes || issues_pairs ? 0 : until_ - now_;
   if (stop_for_refill_) lead_ = std::min<Cycle>(lead_, setup_.device.launch.refill_latency);
   if (has_barriers_) lead_ = std::min<Cycle>(lead_, spec_.barrier_latency);
   horizon_ = std::min(horizon_, alone_until_ + lead_);
@@ -131,6 +135,7 @@ void Sm::run(Cycle until, bool stop_for_refill, InstructionTables& tables) {
   limit_lead();
   use_tables(tables);
   if (setup_.outgrows_host_cache) prefetch_window();
+  for (Scheduler& scheduler : schedulers_) scheduler.look_ahead(until);
   try {
     if (replies_at_ < kNever) take_replies();
     run_schedulers();
@@ -193,7 +198,7 @@ void Sm::abandon(Cycle end, InstructionTables& tables) {
     if (warp.stream == nullptr) continue;
     const Cycle until = std::max(end, warp.booked);
     if (warp.state == WarpState::ready && warp.ready_since <= until) {
-      book_time_ready(schedulers_[warp.scheduler], warp, until);
+      book_time_ready(warp, schedulers_[warp.scheduler].delays_so_far(warp, until), until, 0);
     } else {
       book(warp, warp.reason, until);
     }
@@ -206,9 +211,17 @@ Cycle Sm::next_event() const {
       {*std::min_element(next_step_.begin(), next_step_.end()), replies_at_, memory_.link().next_departure()});
 }
 
-void Sm::record_span(const Warp& warp, Stall reason, Cycle until) {
+void Sm::record_time_ready(const Warp& warp, Scheduler::Delays delays, Cycle until, Cycle issues) {
+  Cycle from = warp.booked;
+  for (const auto& [reason, cycles] : split_time_ready(warp, delays, until, issues)) {
+    record_span(warp, reason, from, from + cycles);
+    from += cycles;
+  }
+}
+
+void Sm::record_span(const Warp& warp, Stall reason, Cycle from, Cycle until) {
   const TimelineWindow& window = *setup_.options.timeline;
-  const Cycle from = std::max(warp.booked, window.start);
+  from = std::max(from, window.start);
   until = std::min(until, window.end);
   if (from >= until) return;
   // A long wait is booked in pieces, one for each time that the warp learnt more about it.

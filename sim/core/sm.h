@@ -7,6 +7,7 @@
 #include "core/fetch_cache.h"
 #include "core/scheduler.h"
 #include "core/sm_setup.h"
+#include "support/host_tuning.h"
 
 namespace warpsim {
 
@@ -72,23 +73,43 @@ class Sm {
   /// Waits up to this long are passed when an instruction is prepared, and not by waking the warp for each.
   static constexpr Cycle kLongestPassedWait = 40;
 
-  // sm_issue.cpp: the path that every instruction takes.
+  /// The path that every instruction takes is compiled for each of these.
+  template <bool kUsesControlBits, bool kHasFewWarps>
+  struct Mode {
+    static constexpr bool kControlBits = kUsesControlBits;
+    static constexpr bool kFew = kHasFewWarps;
+  };
+  /// Calls `action(mode)`.
+  template <class Action>
+  void in_own_mode(Action action) {
+    if (has_few_warps_) return use_control_bits_ ? action(Mode<true, true>{}) : action(Mode<false, true>{});
+    use_control_bits_ ? action(Mode<true, false>{}) : action(Mode<false, false>{});
+  }
+
+  // sm_issue.cpp: that path.
   void run_schedulers();
+  template <class M>
+  WARPSIM_HOT void run_schedulers_in();
   /// Returns when the scheduler next has something to do.
-  template <bool kControlBits>
+  template <class M>
   [[gnu::always_inline]] inline Cycle run_scheduler(Scheduler& scheduler, Cycle now);
-  template <bool kControlBits>
+  /// kInRun: the instruction is one of the warp's `run`.
+  template <class M, bool kInRun>
   [[gnu::always_inline]] inline void issue(Scheduler& scheduler, Warp& warp, Cycle now);
   /// Returns the cycles of register-bank conflict.
-  template <bool kControlBits>
+  template <class M, bool kInRun>
   [[gnu::always_inline]] inline int execute(Scheduler& scheduler, Warp& warp, Cycle now);
+  template <class M>
+  [[gnu::always_inline]] inline int execute_arithmetic(Scheduler& scheduler, Warp& warp, Cycle now);
   /// Has the warp, which is stalled for `warp.reason` until `from`, wait for all that its next instruction needs.
-  template <bool kControlBits>
+  template <class M>
   [[gnu::always_inline]] inline void prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick);
   template <bool kControlBits>
   [[gnu::always_inline]] inline Readiness sources_ready(const Warp& warp) const;
   void wake(Warp& warp, Cycle now);
-  void plan_next(Warp& warp);
+  template <class M>
+  WARPSIM_HOT void wake_in(Warp& warp, Cycle now);
+  [[gnu::cold]] void plan_next(Warp& warp);
 
   // sm_memory.cpp: instructions that leave the scheduler's own pipes.
   void execute_other(Warp& warp, const Instruction& instruction);
@@ -108,40 +129,45 @@ class Sm {
   void use_tables(InstructionTables& tables);
   void limit_lead();
   void prefetch_window();
-  void record_span(const Warp& warp, Stall reason, Cycle until);
+  [[gnu::cold]] void record_span(const Warp& warp, Stall reason, Cycle from, Cycle until);
+  [[gnu::cold]] void record_time_ready(const Warp& warp, Scheduler::Delays delays, Cycle until, Cycle issues);
 
   void book(Warp& warp, Stall reason, Cycle until) {
     stalls_[warp.instruction][static_cast<int>(reason)] += until - warp.booked;
     if (keeps_timeline_) [[unlikely]]
-      record_span(warp, reason, until);
+      record_span(warp, reason, warp.booked, until);
     warp.booked = until;
   }
 
-  /// Books the wait that ended when the warp became ready, and what has kept it from issuing since.
-  [[gnu::always_inline]] void book_time_ready(const Scheduler& scheduler, Warp& warp, Cycle until) {
-    const IssuePlan& plan = *warp.plan;
-    const Cycle closed = scheduler.gates[warp.gate].closed_before(until) - warp.gate_closed_before;
-    const Cycle throttled = std::min(until, warp.ready_since + std::max<Cycle>(0, closed));
-    const Cycle frozen = std::min(until, throttled + scheduler.frozen_before(until) - warp.frozen_before);
-    const std::array<std::pair<Stall, Cycle>, 4> parts = {{{warp.reason, warp.ready_since},
-                                                           {plan.throttle, throttled},
-                                                           {Stall::dispatch_stall, frozen},
-                                                           {Stall::not_selected, until}}};
-    if (keeps_timeline_) [[unlikely]] {
-      for (const auto& [reason, end] : parts) book(warp, reason, end);
-      return;
-    }
+  /// The wait that ended when the warp became ready, what has kept it from issuing since, and `issues` cycles.
+  [[gnu::always_inline]] static std::array<std::pair<Stall, Cycle>, 5> split_time_ready(const Warp& warp,
+                                                                                        Scheduler::Delays delays,
+                                                                                        Cycle until, Cycle issues) {
+    const Cycle unthrottled = until - warp.ready_since - delays.throttled;
+    const Cycle frozen = std::min(delays.frozen, unthrottled);
+    return {{{warp.reason, warp.ready_since - warp.booked},
+             {warp.plan->throttle, delays.throttled},
+             {Stall::dispatch_stall, frozen},
+             {Stall::not_selected, unthrottled - frozen},
+             {Stall::selected, issues}}};
+  }
+  [[gnu::always_inline]] void book_time_ready(Warp& warp, Scheduler::Delays delays, Cycle until, Cycle issues) {
+    if (keeps_timeline_) [[unlikely]]
+      record_time_ready(warp, delays, until, issues);
     StallCycles& row = stalls_[warp.instruction];
-    Cycle start = std::exchange(warp.booked, until);
-#pragma GCC unroll 4
-    for (const auto& [reason, end] : parts) row[static_cast<int>(reason)] += end - std::exchange(start, end);
+#pragma GCC unroll 5
+    for (const auto& [reason, cycles] : split_time_ready(warp, delays, until, issues))
+      row[static_cast<int>(reason)] += cycles;
+    warp.booked = until + issues;
   }
 
   void set_next(Warp& warp, const Instruction* next) {
     warp.next = next;
-    if (next == nullptr) return;
-    warp.instruction = next->index;
-    if (next->index >= instructions_seen_ || (warp.plan = plans_[next->index]) == nullptr) [[unlikely]]
+    if (next != nullptr) set_plan(warp, next->index);
+  }
+  void set_plan(Warp& warp, std::uint32_t index) {
+    warp.instruction = index;
+    if (index >= instructions_seen_ || (warp.plan = plans_[index]) == nullptr) [[unlikely]]
       plan_next(warp);
     warp.gate = warp.plan->gate;
   }
@@ -165,7 +191,8 @@ class Sm {
   /// After something other than its own step has given a scheduler work.
   void reschedule(int scheduler, Cycle earliest) {
     Cycle& next = next_step_[scheduler];
-    next = std::min(next, schedulers_[scheduler].next_event(earliest));
+    const Scheduler& own = schedulers_[scheduler];
+    next = std::min(next, has_few_warps_ ? own.next_event<true>(earliest) : own.next_event<false>(earliest));
     alone_until_ = std::min(alone_until_, std::max(next, now_ + 1));
     horizon_ = std::min(horizon_, alone_until_ + lead_);
   }
@@ -181,6 +208,7 @@ class Sm {
   StallCycles* stalls_ = nullptr;
   const IssuePlan** plans_ = nullptr;
   bool use_control_bits_;
+  bool has_few_warps_ = false;
   bool keeps_timeline_;
   bool keeps_counter_history_ = false;
   bool stop_for_refill_ = false;

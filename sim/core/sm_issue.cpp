@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "core/sm.h"
-#include "support/host_tuning.h"
 
 namespace warpsim {
 namespace {
@@ -14,66 +13,70 @@ bool needs_resolving(const Instruction& from, const Instruction* to) {
 
 }  // namespace
 
-WARPSIM_HOT void Sm::run_schedulers() {
+void Sm::run_schedulers() {
+  in_own_mode([&]<class M>(M) { run_schedulers_in<M>(); });
+}
+
+template <class M>
+void Sm::run_schedulers_in() {
   const std::size_t count = schedulers_.size();
   Cycle* const next_step = next_step_.data();
   for (;;) {
-    Cycle earliest = kNever;
-    Cycle runner_up = kNever;
-    std::size_t chosen = 0;
-    // Schedulers that share their pipes take turns at having the first pick.
-    for (std::size_t left = count, index = first_scheduler_; left > 0; --left) {
-      const Cycle step = next_step[index];
-      runner_up = std::min(runner_up, std::max(earliest, step));
-      chosen = step < earliest ? index : chosen;
-      earliest = std::min(earliest, step);
-      index = index + 1 == count ? 0 : index + 1;
+    // A key is a time and a place in the order, since schedulers that share their pipes take turns at going first.
+    constexpr int kPlaceBits = 8;
+    Cycle earliest = kNever << kPlaceBits;
+    Cycle runner_up = earliest;
+    for (std::size_t index = 0; index < count; ++index) {
+      const std::size_t place = (index - first_scheduler_) % (1 << kPlaceBits);
+      const Cycle key = next_step[index] << kPlaceBits | static_cast<Cycle>(place);
+      runner_up = std::min(runner_up, std::max(earliest, key));
+      earliest = std::min(earliest, key);
     }
+    const std::size_t chosen = (earliest + first_scheduler_) % (1 << kPlaceBits);
+    earliest >>= kPlaceBits;
+    runner_up >>= kPlaceBits;
     if (earliest >= until_) break;
     alone_until_ = std::max(earliest + 1, runner_up);
     horizon_ = std::min(until_, std::max(earliest + 1, runner_up + lead_));
-    Scheduler& scheduler = schedulers_[chosen];
-    next_step[chosen] =
-        use_control_bits_ ? run_scheduler<true>(scheduler, earliest) : run_scheduler<false>(scheduler, earliest);
+    next_step[chosen] = run_scheduler<M>(schedulers_[chosen], earliest);
   }
   now_ = until_;
 }
 
-template <bool kControlBits>
+template <class M>
 Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
   for (Warp* warp = std::exchange(scheduler.picked, nullptr);; warp = nullptr) {
     now_ = now;
-    Cycle reopens = kNever;
     if (warp == nullptr) {
-      const auto wake_one = [&](Warp& woken, Cycle due) {
-        woken.is_prepared ? scheduler.make_ready(woken, due) : wake(woken, due);
-      };
+      const auto wake_one = [&](Warp& woken, Cycle due) { wake_in<M>(woken, due); };
       // A long wait may be that of a warp that starts or ends.
-      if (scheduler.next_wake() <= now && !scheduler.wake_due(now, now < alone_until_, warps_.data(), wake_one)) break;
-      warp = scheduler.pick(now, reopens);
+      if (scheduler.next_wake() <= now &&
+          !scheduler.wake_due<M::kFew>(now, now < alone_until_, warps_.data(), wake_one))
+        break;
+      warp = scheduler.pick<M::kFew>(now);
     }
     if (warp == nullptr) {
-      now = std::max(now + 1, std::min(reopens, scheduler.next_wake()));
+      now = scheduler.next_event<M::kFew>(now + 1);
     } else if (!warp->plan->is_private && now >= alone_until_) {
       scheduler.picked = warp;
       break;
     } else {
-      issue<kControlBits>(scheduler, *warp, now);
-      now = scheduler.next_chance();
+      warp->run.length != 0 ? issue<M, true>(scheduler, *warp, now) : issue<M, false>(scheduler, *warp, now);
+      now = scheduler.resumes_at();
     }
-    if (now >= horizon_) return scheduler.next_event(now);
+    if (now >= horizon_) return scheduler.next_event<M::kFew>(now);
   }
   scheduler.rest_until(now);
   return now;
 }
 
-template <bool kControlBits>
+template <class M, bool kInRun>
 void Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
-  book_time_ready(scheduler, warp, now);
-  scheduler.take(warp, now + issue_interval_);
+  book_time_ready(warp, scheduler.delays<M::kFew>(warp, now), now, 1);
+  scheduler.take<M::kFew>(warp, now + issue_interval_);
   Cycle delay = warp.plan->delay;
-  const int conflict = execute<kControlBits>(scheduler, warp, now);
-  if constexpr (kControlBits) {
+  const int conflict = execute<M, kInRun>(scheduler, warp, now);
+  if constexpr (M::kControlBits) {
     if (conflict > 0) {
       scheduler.freeze(now, conflict);
       if (delay > 1) delay += conflict;
@@ -82,45 +85,64 @@ void Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
     // Each further instruction of the same cycle is booked one of the warp's following cycles.
     for (; delay < spec_.issue_width && warp.next != nullptr; ++delay) {
       if (std::max(warp.hold, sources_ready<false>(warp)).cycle() > now) break;
-      if (scheduler.gates[warp.gate].opens_at() > now) break;
-      execute<false>(scheduler, warp, now);
+      if (scheduler.gate(warp.gate).opens_at() > now) break;
+      book(warp, Stall::selected, warp.booked + 1);
+      warp.run.length != 0 ? execute<M, true>(scheduler, warp, now) : execute<M, false>(scheduler, warp, now);
     }
   }
   warp.reason = Stall::wait;
-  prepare<kControlBits>(scheduler, warp, now + delay, now + 1);
+  prepare<M>(scheduler, warp, now + delay, now + 1);
 }
 
-template <bool kControlBits>
+template <class M, bool kInRun>
 int Sm::execute(Scheduler& scheduler, Warp& warp, Cycle now) {
+  ++totals_.warp_instructions;
+  if constexpr (kInRun) {
+    const int conflict = execute_arithmetic<M>(scheduler, warp, now);
+    totals_.thread_instructions += warp.run.lanes;
+    --warp.run.length;
+    warp.next = reinterpret_cast<const Instruction*>(reinterpret_cast<const std::byte*>(warp.next) + warp.run.stride);
+    set_plan(warp, warp.instruction + 1);
+    return conflict;
+  }
   const Instruction& instruction = *warp.next;
   const IssuePlan& plan = *warp.plan;
   const Instruction* next = warp.stream->issue(now, step_);
-  book(warp, Stall::selected, warp.booked + 1);
-  ++totals_.warp_instructions;
   totals_.thread_instructions += std::popcount(step_.active);
   int conflict = 0;
-  if (!plan.is_arithmetic) {
-    execute_other(warp, instruction);
-  } else {
-    Gate& gate = scheduler.gates[warp.gate];
-    const Cycle start = to_cycle(gate.unit.reserve(to_ticks(now), plan.duration));
-    gate.close(now + 1, to_cycle(gate.unit.free_at() - plan.queue));
-    if (plan.is_tracked) {
-      const Readiness result(start + plan.latency, plan.dependence);
-      const Cycle sources_free = start + std::min(plan.latency, spec_.load_store.source_latency);
-      produce<kControlBits>(warp, instruction, result, {sources_free, plan.dependence});
-    }
-    if (kControlBits && plan.reads_banks) conflict = scheduler.register_ports.read(plan.reads, warp.slot, now);
-    if (!plan.is_private) [[unlikely]] {
-      for (Scheduler& other : schedulers_) other.gates[warp.gate] = gate;
-      first_scheduler_ = (warp.scheduler + 1) % schedulers_.size();
-    }
+  if (plan.is_arithmetic) {
+    conflict = execute_arithmetic<M>(scheduler, warp, now);
     if (plan.resolving != 0 && (setup_.launch.architecture == 0 || needs_resolving(instruction, next))) {
       warp.hold = {now + plan.resolving, Stall::branch_resolving};
     }
+  } else if (plan.uses_only_banks && memory_.is_flowing()) {
+    const LoadStoreUnit::Report report = memory_.submit_to_banks(instruction, step_, warp.scheduler, now);
+    scheduler.close_gate<M::kFew>(kMemoryGate, now, memory_.room_at(warp.scheduler));
+    produce<M::kControlBits>(warp, instruction, {report.done, Stall::short_scoreboard},
+                             {report.served + spec_.load_store.source_latency, Stall::short_scoreboard});
+  } else {
+    execute_other(warp, instruction);
   }
   set_next(warp, next);
   return conflict;
+}
+
+template <class M>
+int Sm::execute_arithmetic(Scheduler& scheduler, Warp& warp, Cycle now) {
+  const IssuePlan& plan = *warp.plan;
+  const Cycle start = scheduler.use_pipe<M::kFew>(plan, now);
+  if (plan.is_tracked) {
+    const Readiness result(start + plan.latency, plan.dependence);
+    const Cycle sources_free = start + std::min(plan.latency, spec_.load_store.source_latency);
+    produce<M::kControlBits>(warp, *warp.next, result, {sources_free, plan.dependence});
+  }
+  if (!plan.is_private) [[unlikely]] {
+    for (Scheduler& other : schedulers_) {
+      if (&other != &scheduler) other.use_pipe<M::kFew>(plan, now);
+    }
+    first_scheduler_ = &scheduler == &schedulers_.back() ? 0 : warp.scheduler + 1;
+  }
+  return M::kControlBits && plan.reads_banks ? scheduler.register_ports.read(plan.reads, warp.slot, now) : 0;
 }
 
 void Sm::plan_next(Warp& warp) {
@@ -132,14 +154,18 @@ void Sm::plan_next(Warp& warp) {
 }
 
 void Sm::wake(Warp& warp, Cycle now) {
+  in_own_mode([&]<class M>(M) { wake_in<M>(warp, now); });
+}
+
+template <class M>
+void Sm::wake_in(Warp& warp, Cycle now) {
   if (warp.stream == nullptr) [[unlikely]]
     start(warp, now);
-  Scheduler& scheduler = schedulers_[warp.scheduler];
-  use_control_bits_ ? prepare<true>(scheduler, warp, now, now_) : prepare<false>(scheduler, warp, now, now_);
+  prepare<M>(schedulers_[warp.scheduler], warp, now, now_);
 }
 
 /// Short waits of known length are passed at once, so that most instructions are queued once and wake ready.
-template <bool kControlBits>
+template <class M>
 void Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
   Cycle at = from;
   const auto is_held_up = [&](Readiness until) __attribute__((always_inline)) {
@@ -165,14 +191,12 @@ void Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) 
     warp.code_line = plan.code_line;
     if (is_held_up({instruction_cache_.fetch(plan.code_line, at), Stall::no_instruction})) return;
   }
-  if (is_held_up(sources_ready<kControlBits>(warp))) return;
+  if (is_held_up(sources_ready<M::kControlBits>(warp))) return;
   if (plan.constant_line != IssuePlan::kNoLine && !std::exchange(warp.awaits_constant, false)) {
     warp.awaits_constant = is_held_up({constant_cache_.fetch(plan.constant_line, at), Stall::imc_miss});
     if (warp.awaits_constant) return;
   }
-  if (at <= next_pick) return scheduler.make_ready(warp, at);
-  warp.is_prepared = true;
-  kControlBits&& at == from ? scheduler.stall(warp, at) : scheduler.sleep(warp, at);
+  scheduler.expect<M::kFew>(warp, at, M::kControlBits && at == from, next_pick);
 }
 
 template <bool kControlBits>

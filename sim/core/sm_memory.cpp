@@ -48,7 +48,7 @@ void Sm::keep_counter_history() {
   for (Warp& warp : warps_) warp.counters.keep_history();
 }
 
-void Sm::load_constant(Warp& warp, const Instruction& instruction) {
+WARPSIM_HOT [[gnu::flatten]] void Sm::load_constant(Warp& warp, const Instruction& instruction) {
   // The cache broadcasts one address at a time.
   Cycle ready = now_;
   Cycle turns = 0;
@@ -65,10 +65,14 @@ void Sm::load_constant(Warp& warp, const Instruction& instruction) {
   produce(warp, instruction, done, done);
 }
 
-void Sm::access_memory(Warp& warp, const Instruction& instruction) {
+WARPSIM_HOT void Sm::access_memory(Warp& warp, const Instruction& instruction) {
   if (instruction.operation == Operation::async_commit) keep_counter_history();
   const LoadStoreUnit::Report report = memory_.submit(instruction, step_, warp.slot, warp.scheduler, now_);
-  schedulers_[warp.scheduler].gates[kMemoryGate].close(now_ + 1, memory_.room_at(warp.scheduler));
+  if (const Cycle room = memory_.room_at(warp.scheduler); room > now_) {
+    Scheduler& scheduler = schedulers_[warp.scheduler];
+    has_few_warps_ ? scheduler.close_gate<true>(kMemoryGate, now_, room)
+                   : scheduler.close_gate<false>(kMemoryGate, now_, room);
+  }
 
   const bool is_fence = instruction.operation == Operation::fence;
   const bool is_copy = instruction.operation == Operation::async_copy || instruction.operation == Operation::bulk_copy;
@@ -105,7 +109,7 @@ void Sm::access_memory(Warp& warp, const Instruction& instruction) {
   warp.block->unknown_copies += is_copy ? 1 : 0;
 }
 
-void Sm::take_replies() {
+WARPSIM_HOT void Sm::take_replies() {
   now_ = std::max(now_, std::exchange(replies_at_, kNever));
   alone_until_ = kNever;  // no scheduler has gone beyond the window's start
   for (const LoadStoreUnit::Report& report : memory_.update(now_)) {
@@ -134,8 +138,8 @@ void Sm::take_replies() {
     unblock(warp);
   }
   for (int index = 0; index < static_cast<int>(schedulers_.size()); ++index) {
-    Gate& gate = schedulers_[index].gates[kMemoryGate];
-    if (gate.opens_at() >= kNever) gate.set_opening(memory_.room_at(index));
+    Scheduler& scheduler = schedulers_[index];
+    if (scheduler.gate(kMemoryGate).opens_at() >= kNever) scheduler.set_opening(kMemoryGate, memory_.room_at(index));
     reschedule(index, now_);
   }
 }

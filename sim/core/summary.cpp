@@ -74,7 +74,7 @@ void add_utilisation(const Device& device, const Chip& chip, const MemoryPartiti
     }));
     for (int pipe = 0; pipe < kPipeCount; ++pipe) {
       pipes[pipe].add(
-          per_scheduler([&](const Scheduler& scheduler) { return scheduler.gates[pipe].unit.busy_cycles(end); }));
+          per_scheduler([&](const Scheduler& scheduler) { return scheduler.gate(pipe).unit.busy_cycles(end); }));
     }
     const LoadStoreUnit& memory = sm->memory();
     tally(Resource::load_store_unit).add(memory.busy_cycles(end));

@@ -6,7 +6,7 @@
 #include "core/dependences.h"
 #include "core/issue_plan.h"
 #include "kernel/barriers.h"
-#include "kernel/kernel.h"
+#include "kernel/run_stream.h"
 
 namespace warpsim {
 
@@ -27,7 +27,7 @@ enum class WarpState : std::uint8_t {
   starting,  ///< Has its slot and is queued to begin.
   asleep,    ///< Queued to wake at a known time.
   blocked,   ///< Waits for the load-store unit or for other warps to say when.
-  ready,
+  ready,     ///< From `ready_since` on, it waits for nothing but its gate and its turn.
   issuing,
 };
 
@@ -39,8 +39,8 @@ struct alignas(64) Warp {
   Cycle booked = 0;                   ///< Its cycles before this one have a stall reason.
   Readiness hold;                     ///< A branch, barrier, fence or sleep keeps it from going on until then.
   Cycle ready_since = 0;
-  Cycle gate_closed_before = 0;  ///< The scheduler's running totals at that moment.
-  Cycle frozen_before = 0;
+  Cycle throttled = 0;      ///< Its scheduler has the rest of the cycles that its gate has been closed since then.
+  Cycle frozen_before = 0;  ///< The scheduler's running total at that moment.
   std::uint32_t instruction = 0;  ///< The index that its stalls are booked to.
   std::uint32_t code_line = 0;    ///< The instruction-cache line that it has fetched.
   int next_in_queue = 0;
@@ -50,7 +50,9 @@ struct alignas(64) Warp {
   std::uint8_t gate = 0;  ///< The plan's, one load nearer.
   WarpState state = WarpState::absent;
   Stall reason = Stall::wait;    ///< Of its latest wait, which is not booked yet.
-  bool is_prepared = false;      ///< It will be ready when it wakes.
+  ArithmeticRun run;             ///< What is left of it, from `next` on.
+  bool is_prepared = false;      ///< It will join the ready sets when it wakes.
+  bool counts_down = false;      ///< Its wait until `ready_since` is a stall count, which a freeze lengthens.
   bool awaits_constant = false;  ///< It takes the constant when it arrives, even if another miss has evicted the line.
 
   int unknown_accesses = 0;

@@ -101,14 +101,14 @@ struct Op;
 using Handler = void (*)(Warp&, const Op&);
 
 struct Op : Instruction {
-  static constexpr int kMostFollowers = 15;
+  static constexpr int kLongestRun = 255;
 
   Handler run = nullptr;
   LaneMask guard_inversion = 0;
   u8 guard = kTruePredicate;
   bool observes_timing = false;  ///< What it reads depends on when and where the warp runs.
-  /// This many of the following instructions compute from the warp's registers alone, and are carried out with it.
-  u8 followers = 0;
+  /// From this one on, so many instructions compute from the warp's registers alone, and can make a run.
+  u8 run_length = 0;
   Destination destination;
   std::array<u8, 2> predicate_results = {kDiscardedPredicate, kDiscardedPredicate};
   std::array<Source, 7> sources;

@@ -49,10 +49,11 @@ Program::Program(CodeImage kernel, const Linkage& linkage) : kernel_(std::move(k
   decode(kernel_);
   if (calls_library_) decode(*linkage_.library);
   mark_polling();
-  mark_followers();
+  mark_runs();
   for (Op& op : ops_) op.upcoming = footprint_from(op.index);
   Op past_the_end = ops_.back();
   past_the_end.run = run_off_the_end;
+  past_the_end.run_length = 0;
   past_the_end.guard = kTruePredicate;
   past_the_end.guard_inversion = 0;
   ops_.push_back(past_the_end);
@@ -89,7 +90,7 @@ void Program::mark_polling() {
 
 /// A run of arithmetic is quicker in one go than in turns with other warps, and gives the same results at any time,
 /// unless a merge has yet to write one of its operands.
-void Program::mark_followers() {
+void Program::mark_runs() {
   const auto awaits_merge = [](const Op& op) {
     return op.operation == Operation::atomic && op.space != Space::shared && op.write_count > 0;
   };
@@ -98,8 +99,8 @@ void Program::mark_followers() {
   for (std::size_t index = ops_.size(); index-- > 0;) {
     Op& op = ops_[index];
     const bool computes = op.operation == Operation::arithmetic && op.pipe != Pipe::branch && !op.observes_timing;
-    op.followers = static_cast<u8>(computes ? std::min(run, Op::kMostFollowers) : 0);
-    run = computes ? run + 1 : 0;
+    run = computes && index + 1 < ops_.size() ? std::min(run + 1, Op::kLongestRun) : 0;
+    op.run_length = static_cast<u8>(run);
   }
 }
 

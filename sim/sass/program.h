@@ -64,7 +64,7 @@ class Program {
   [[nodiscard]] const ListedInstruction& listed(u32 index) const;
   void decode(const CodeImage& image);
   void mark_polling();
-  void mark_followers();
+  void mark_runs();
   [[nodiscard]] Footprint footprint_from(u32 index) const;
 
   CodeImage kernel_;

@@ -16,9 +16,7 @@ constexpr int kLongestSpinInterval = 4096;
 constexpr int kBranchesPerSpinCheck = 32;
 
 /// From the paths to the uniform registers that most kernels use.
-constexpr std::size_t kWarmBytes = 208;
-
-bool is_guarded(const Op& op) { return op.guard != kTruePredicate || op.guard_inversion != 0; }
+constexpr std::size_t kWarmBytes = 216;
 
 std::string coordinates(Dim3 at) { return fmt::format("({}, {}, {})", at.x, at.y, at.z); }
 
@@ -28,8 +26,7 @@ const Instruction* Warp::first() {
   const auto threads = static_cast<int>(grid().request.block.count()) - index_in_block * kWarpSize;
   paths.start(program().entry(), threads >= kWarpSize ? kAllLanes : lane_bit(threads) - 1);
   predicates[kTruePredicate] = kAllLanes;
-
-  done_early = 0;
+  run = nullptr;
   loops_until_check = kShortestSpinInterval;
   spin_ = {.interval = kShortestSpinInterval};
   return paths.next;
@@ -38,43 +35,39 @@ const Instruction* Warp::first() {
 const Instruction* Warp::issue(Cycle cycle, Step& described) {
   const Op& op = *paths.next++;
   described.active = paths.active;
-  if (done_early != 0) {
-    --done_early;
-    described.enabled = is_guarded(op) ? enabled_early[done_early] : paths.active;
-    return paths.next;
-  }
   described.enabled = enabled = paths.active & (predicates[op.guard] ^ op.guard_inversion);
   if (enabled == 0) {
     described.shared_lanes = described.local_lanes = described.amount = 0;
     described.barrier = {.arrives = false, .waits = false};
-    return paths.next;
+  } else {
+    step = &described;
+    if (op.observes_timing) [[unlikely]] {
+      observed_timing = true;
+      sm->now = cycle;
+    }
+    op.run(*this, op);
   }
-  step = &described;
-  if (op.observes_timing) [[unlikely]] {
-    observed_timing = true;
-    sm->now = cycle;
-  }
-  op.run(*this, op);
-  if (op.followers != 0) run_followers(op);
-  if (paths.next == nullptr && paths.alive != 0) {
+  const Op* const next = paths.next;
+  if (next == nullptr) [[unlikely]] {
+    if (paths.alive == 0) return nullptr;
     fault(op, first_lane(paths.alive), "waits for lanes of its warp that are waiting at another barrier");
   }
-  return paths.next;
+  if (run != nullptr) carry_out_run(next->run_length);
+  return next;
 }
 
-inline void Warp::run_followers(const Op& leader) {
-  done_early = leader.followers;
-  const Op* op = paths.next;
-  for (int left = done_early; left-- > 0; ++op) {
-    enabled = paths.active;
-    if (is_guarded(*op)) enabled_early[left] = enabled &= predicates[op->guard] ^ op->guard_inversion;
-    if (enabled != 0) op->run(*this, *op);
+inline void Warp::carry_out_run(u8 length) {
+  const LaneMask active = paths.active;
+  *run = {length, static_cast<u8>(std::popcount(active)), sizeof(Op)};
+  for (const Op& op : std::span(std::exchange(paths.next, paths.next + length), length)) {
+    enabled = active & (predicates[op.guard] ^ op.guard_inversion);
+    if (enabled != 0) op.run(*this, op);
   }
 }
 
 void Warp::prefetch() const {
   if (paths.next == nullptr) return;
-  const Footprint& footprint = paths.next[done_early].upcoming;
+  const Footprint& footprint = paths.next->upcoming;
   for (int i = 0; i < footprint.count; ++i) prefetch_object(rows[0][footprint.registers[i]]);
   if (footprint.reaches_warp_state) prefetch_bytes(&paths, kWarmBytes);
 }

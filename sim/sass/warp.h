@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/kernel.h"
+#include "kernel/run_stream.h"
 #include "sass/constant_banks.h"
 #include "sass/module.h"
 #include "sass/paths.h"
@@ -69,12 +69,13 @@ struct BarrierVote {
 
 class Block;
 
-class alignas(64) Warp final : public WarpStream {
+class alignas(64) Warp final : public RunStream {
  public:
   const Instruction* first() override;
   const Instruction* issue(Cycle cycle, Step& described) override;
   void prefetch() const override;
   std::optional<std::string> spinning_on() override;
+  void allow_runs(ArithmeticRun& described) override { run = &described; }
 
   [[nodiscard]] Grid& grid() const { return *sm->grid; }
   [[nodiscard]] const Program& program() const { return sm->grid->program; }
@@ -91,11 +92,15 @@ class alignas(64) Warp final : public WarpStream {
     }
   }
 
-  /// What an address adds to its register, for 64-bit and for shared or local addresses.
+  /// What an address adds to its register, for 64-bit and for shared or local addresses. URZ is not read, since it
+  /// lies in a host cache line of its own.
   [[nodiscard]] u64 wide_offset(AddressForm form) const {
+    if (form.uniform == kZeroUniform) return form.offset;
     return (u64{uniforms[form.uniform + 1]} << 32 | uniforms[form.uniform]) + form.offset;
   }
-  [[nodiscard]] u32 narrow_offset(AddressForm form) const { return uniforms[form.uniform] + form.offset; }
+  [[nodiscard]] u32 narrow_offset(AddressForm form) const {
+    return (form.uniform == kZeroUniform ? 0 : uniforms[form.uniform]) + form.offset;
+  }
 
   /// Called at each taken backward branch, to notice a loop that gets nowhere.
   void looped(const Op& branch) {
@@ -110,13 +115,13 @@ class alignas(64) Warp final : public WarpStream {
   // In the order of use: most instructions touch only the bytes that the timing model prefetches.
   std::array<Row*, 2> rows{};  ///< By `Source::Kind`: the general registers and the literals.
   Step* step = nullptr;
-  SmState* sm = nullptr;
+  ArithmeticRun* run = nullptr;  ///< Null unless runs are allowed.
   LaneMask enabled = 0;
   bool observed_timing = false;
-  u8 done_early = 0;  ///< Of the instructions from `paths.next` on.
   u16 loops_until_check = 0;
   std::array<LaneMask, 16> predicates{};
   Paths paths;
+  SmState* sm = nullptr;
   std::byte* shared = nullptr;
   std::byte* local = nullptr;  ///< Words are interleaved by lane, as on the hardware.
   Block* block = nullptr;
@@ -124,10 +129,9 @@ class alignas(64) Warp final : public WarpStream {
   int slot = 0;
   std::array<u32, kZeroUniform + 2> uniforms{};  ///< URZ, and the word after it, stay zero.
 
-  std::array<LaneMask, Op::kMostFollowers> enabled_early{};  ///< Of those that have a guard, the last first.
-  LaneMask agreeing_lanes = 0;                               ///< At a barrier that votes.
-  BarrierVote outcome;                                       ///< Of the last barrier that voted.
-  Row collective_exits{};                                    ///< Where each lane goes after ENDCOLLECTIVE.
+  LaneMask agreeing_lanes = 0;  ///< At a barrier that votes.
+  BarrierVote outcome;          ///< Of the last barrier that voted.
+  Row collective_exits{};       ///< Where each lane goes after ENDCOLLECTIVE.
 
  private:
   /// A loop is stuck if the warp comes back to its branch in the same state, and nothing else has changed.
@@ -141,7 +145,7 @@ class alignas(64) Warp final : public WarpStream {
     bool stuck = false;
   };
 
-  void run_followers(const Op& leader);
+  void carry_out_run(u8 length);
   [[nodiscard]] u64 changes() const { return sm->changes + grid().merges_with_changes; }
   [[nodiscard]] u64 fingerprint(LaneMask lanes) const;
   void check_for_spinning(const Op& branch);

@@ -8,6 +8,7 @@
 #include "core/simulator.h"
 #include "device/load.h"
 #include "kernel/opcodes.h"
+#include "kernel/run_stream.h"
 
 namespace warpsim {
 
@@ -48,6 +49,7 @@ class ScriptedKernel final : public Kernel {
   int iterations;
   std::vector<ScriptLine> lines;
   std::vector<Placement> placements;
+  bool offers_runs = false;
   /// Lets a test make one warp's barrier differ from the others'.
   std::function<void(int warp, BarrierArrival&)> adjust_barrier;
 
@@ -63,7 +65,7 @@ class ScriptedKernel final : public Kernel {
   }
 
  private:
-  struct Stream final : WarpStream {
+  struct Stream final : RunStream {
     Stream(const ScriptedKernel& owner, int index, std::uint64_t first)
         : kernel(owner), warp(index), first_thread(first) {}
     const Instruction* first() override { return &kernel.lines[0].instruction; }
@@ -77,7 +79,17 @@ class ScriptedKernel final : public Kernel {
         step.addresses[lane] = line.address({first_thread + lane, iteration});
       }
       if (++position == kernel.lines.size()) position = 0, ++iteration;
-      return iteration < kernel.iterations ? &kernel.lines[position].instruction : nullptr;
+      if (iteration == kernel.iterations) return nullptr;
+      const Instruction* next = &kernel.lines[position].instruction;
+      if (run == nullptr) return next;
+      for (*run = {0, kWarpSize, sizeof(ScriptLine)}; can_join_run(); ++position) ++run->length;
+      return next;
+    }
+    void allow_runs(ArithmeticRun& described) override { run = kernel.offers_runs ? &described : nullptr; }
+    [[nodiscard]] bool can_join_run() const {
+      const Instruction& instruction = kernel.lines[position].instruction;
+      return position + 1 < kernel.lines.size() && instruction.operation == Operation::arithmetic &&
+             instruction.pipe != Pipe::branch;
     }
 
     const ScriptedKernel& kernel;
@@ -85,6 +97,7 @@ class ScriptedKernel final : public Kernel {
     std::uint64_t first_thread;
     std::size_t position = 0;
     int iteration = 0;
+    ArithmeticRun* run = nullptr;
   };
 
   struct Block final : BlockStream {

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "kernel/run_stream.h"
 #include "sass/assemble.h"
 #include "sass/pending_writes.h"
 #include "sass/test_gpu.h"
@@ -119,6 +120,20 @@ TEST(Steps, DescribeGuardsAndGenericAddresses) {
   const Step skipped = chip.issue(0);
   EXPECT_EQ(skipped.active, 0b111U);
   EXPECT_EQ(skipped.enabled, 0U);
+}
+
+TEST(Steps, ArithmeticMakesARunOnlyForACallerThatAllowsIt) {
+  for (const bool allows : {false, true}) {
+    TwoSms two({"S2R R4, SR_TID.X", "IADD3 R4, R4, 0x5, RZ", "IMAD R4, R4, 0x3, RZ", "STG.E [R2.64], R4"}, 3);
+    ArithmeticRun run;
+    if (allows) dynamic_cast<RunStream&>(two.warp(0)).allow_runs(run);
+    two.issue(0);
+    EXPECT_EQ(run.length, allows ? 2 : 0);
+    EXPECT_EQ(run.lanes, allows ? 3 : 0);
+    two.issue(0, allows ? 1 : 3);
+    two.kernel->merge();
+    EXPECT_EQ(two.words()[0], 15);
+  }
 }
 
 TEST(Steps, ADivergedWarpArrivesAtABarrierWithItsLastLanes) {

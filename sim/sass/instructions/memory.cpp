@@ -51,11 +51,12 @@ void gather_words(const Access& access, Row* rows) {
         load(&rows[word][lane], base + access.offsets[lane] + word * stride);
     }
   };
-  if (is_strided<kGroupLanes>(access, sizeof(u32))) {
+  const u32 step = access.lanes == kAllLanes ? access.offsets[1] - access.offsets[0] : ~0U;
+  if (step == sizeof(u32) && is_strided<kGroupLanes>(access, step)) {
     for_each_group([](u32* to, const std::byte* from) { copy_words<kGroupLanes>(to, from); });
-  } else if (is_strided<kGroupLanes>(access, 0)) {
+  } else if (step == 0 && is_strided<kGroupLanes>(access, step)) {
     for_each_group([](u32* to, const std::byte* from) { std::fill_n(to, kGroupLanes, read_host<u32>(from)); });
-  } else if (kWords > 1 && stride == sizeof(u32) && is_strided(access, kWords * sizeof(u32))) {
+  } else if (kWords > 1 && stride == sizeof(u32) && step == kWords * sizeof(u32) && is_strided(access, step)) {
     std::array<Row, kWords> words;
     const std::byte* from = base + access.offsets[0];
     WARPSIM_LANE_LOOP(lane) {

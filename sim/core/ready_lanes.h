@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "support/basics.h"
+#include "support/host_vectors.h"
+
+// A loop that is unrolled first is no longer vectorised.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define WARPSIM_RANK_LOOP(rank) _Pragma("GCC unroll 1") for (int rank = 0; rank < kRanks; ++rank)
+
+namespace warpsim {
+
+/// When each warp of a scheduler with few of them can issue. A rank has a lane of one host vector, so that all are
+/// looked at in one step, and a warp needs no waking when its wait ends.
+///
+/// Lanes hold 16-bit times, from an origin that `restart` moves up to their reach.
+class ReadyLanes {
+ public:
+  static constexpr int kRanks = 16;
+  static constexpr Cycle kReach = 0x7ffe;
+
+  ReadyLanes() { restart(0); }
+
+  /// Empties every lane.
+  void restart(Cycle origin) {
+    origin_ = origin;
+    earliest_.fill(kEmpty);
+    due_.fill(0);
+  }
+  [[nodiscard]] Cycle origin() const { return origin_; }
+  [[nodiscard]] Cycle reach() const { return origin_ + kReach; }
+
+  /// For an empty lane, and a warp whose own waits end at `due`. Its gate lets it issue at `earliest`, which is within
+  /// reach.
+  [[gnu::always_inline]] void add(int rank, int gate, Cycle due, Cycle earliest) {
+    const Lane* own = only(rank);
+    const Lane time = lane_of(earliest);
+    WARPSIM_RANK_LOOP(i) {
+      earliest_[i] = static_cast<Lane>(earliest_[i] & (time | ~own[i]));
+      gate_[i] = static_cast<Lane>((gate_[i] & ~own[i]) | (gate & own[i]));
+      throttled_[i] = static_cast<Lane>(throttled_[i] & ~own[i]);
+    }
+    due_[rank] = lane_of(due);
+  }
+
+  [[gnu::always_inline]] void remove(int rank) {
+    const Lane* own = only(rank);
+    WARPSIM_RANK_LOOP(i) earliest_[i] = static_cast<Lane>(earliest_[i] | own[i]);
+  }
+
+  /// Holds the warps that need `gate` back from the cycle after `now` to `until`, which is within reach.
+  [[gnu::always_inline]] void close_gate(int gate, Cycle now, Cycle until) {
+    const Lane from = lane_of(now + 1);
+    const Lane end = lane_of(until);
+    WARPSIM_RANK_LOOP(i) {
+      const auto held_until = static_cast<Lane>(end & -static_cast<Lane>(gate_[i] == static_cast<Lane>(gate)));
+      const Lane before = larger(earliest_[i], from);
+      throttled_[i] = static_cast<Lane>(throttled_[i] + larger(before, held_until) - before);
+      earliest_[i] = larger(earliest_[i], held_until);
+    }
+  }
+
+  /// By how many cycles closings have held the warp back since `add`.
+  [[nodiscard]] Cycle throttled(int rank) const { return throttled_[rank]; }
+  /// A bit for each rank.
+  [[nodiscard, gnu::always_inline]] unsigned able_to_issue(Cycle now) const { return ~later(earliest_, now) & kAll; }
+  [[nodiscard]] unsigned occupied() const { return able_to_issue(reach()); }
+  [[nodiscard, gnu::always_inline]] unsigned not_due(Cycle now) const { return later(due_, now); }
+
+  /// When the first can issue; kNever if there is none.
+  [[nodiscard, gnu::always_inline]] Cycle earliest() const {
+    const Lane first = least_lane(half(earliest_, 0), half(earliest_, 1));
+    return first == kEmpty ? kNever : origin_ + first;
+  }
+
+ private:
+  using Lane = std::int16_t;
+  struct alignas(32) Lanes : std::array<Lane, kRanks> {};
+
+  static constexpr Lane kEmpty = kReach + 1;
+  static constexpr unsigned kAll = (1U << kRanks) - 1;
+
+  static Lane larger(Lane a, Lane b) { return a > b ? a : b; }
+  /// Lanes that are kEmpty for `rank` and zero for the others. Storing to one lane would hold up the next wide load.
+  static const Lane* only(int rank) {
+    alignas(64) static constexpr std::array<Lane, 2 * kRanks> kWindow = [] {
+      std::array<Lane, 2 * kRanks> window{};
+      window[kRanks] = kEmpty;
+      return window;
+    }();
+    return kWindow.data() + kRanks - rank;
+  }
+
+  [[nodiscard]] Lane lane_of(Cycle cycle) const { return static_cast<Lane>(cycle - origin_); }
+
+  static ShortVector half(const Lanes& lanes, int which) { return reinterpret_cast<const ShortVector*>(&lanes)[which]; }
+  [[nodiscard, gnu::always_inline]] unsigned later(const Lanes& times, Cycle cycle) const {
+    return sign_bits(half(times, 0) > lane_of(cycle), half(times, 1) > lane_of(cycle));
+  }
+
+  Lanes earliest_;  ///< The later of `due_` and the opening of its gate.
+  Lanes due_;
+  Lanes gate_{};
+  Lanes throttled_{};
+  Cycle origin_ = 0;
+};
+
+}  // namespace warpsim
