@@ -42,8 +42,8 @@ class ReadyLanes {
       earliest_[i] = static_cast<Lane>(earliest_[i] & (time | ~own[i]));
       gate_[i] = static_cast<Lane>((gate_[i] & ~own[i]) | (gate & own[i]));
       throttled_[i] = static_cast<Lane>(throttled_[i] & ~own[i]);
+      due_[i] = static_cast<Lane>((due_[i] & ~own[i]) | (lane_of(due) & own[i]));
     }
-    due_[rank] = lane_of(due);
   }
 
   [[gnu::always_inline]] void remove(int rank) {
@@ -70,9 +70,13 @@ class ReadyLanes {
   [[nodiscard]] unsigned occupied() const { return able_to_issue(reach()); }
   [[nodiscard, gnu::always_inline]] unsigned not_due(Cycle now) const { return later(due_, now); }
 
-  /// When the first can issue; kNever if there is none.
-  [[nodiscard, gnu::always_inline]] Cycle earliest() const {
-    const Lane first = least_lane(half(earliest_, 0), half(earliest_, 1));
+  /// The first time that a warp which was not due by `seen` is due, or that another can issue; kNever if none.
+  /// Those are the times at which ReadySets would be looked at, so windows start in the same places with either.
+  [[nodiscard, gnu::always_inline]] Cycle next_change(Cycle seen) const {
+    const auto changes = [&](int which) {
+      return half(due_, which) > lane_of(seen) ? half(due_, which) : half(earliest_, which);
+    };
+    const Lane first = least_lane(changes(0), changes(1));
     return first == kEmpty ? kNever : origin_ + first;
   }
 

@@ -78,7 +78,7 @@ WARPSIM_HOT void Scheduler::postpone(unsigned ranks, int cycles) {
   for (; ranks != 0; ranks &= ranks - 1) {
     Warp& warp = *by_rank_[std::countr_zero(ranks)];
     lanes_.remove(warp.rank);
-    put_in_lane(warp, warp.ready_since + (warp.counts_down ? cycles : 0));
+    put_in_lane(warp, warp.ready_since + (warp.counts_down ? cycles : 0), true);
   }
 }
 

@@ -76,7 +76,7 @@ class Scheduler {
   [[gnu::always_inline]] void expect(Warp& warp, Cycle due, bool counts_down, Cycle next_pick) {
     if constexpr (kFew) {
       warp.counts_down = counts_down;
-      return put_in_lane(warp, due);
+      return put_in_lane(warp, due, due > next_pick);
     }
     if (due <= next_pick) return put_in_set(warp, due);
     warp.is_prepared = true;
@@ -112,6 +112,7 @@ class Scheduler {
   template <bool kFew>
   [[gnu::always_inline]] Warp* pick(Cycle now) {
     if constexpr (!kFew) return pick_from_sets(now);
+    last_pick_ = now;
     const unsigned able = lanes_.able_to_issue(now);
     if ((able & greedy_lane_) != 0) return greedy_;
     if (able == 0) [[unlikely]]
@@ -167,7 +168,8 @@ class Scheduler {
   /// The first cycle, from `earliest` on, at which it may have something to do.
   template <bool kFew>
   [[nodiscard, gnu::always_inline]] Cycle next_event(Cycle earliest) const {
-    const Cycle next = std::min(next_wake_, kFew ? lanes_.earliest() : sets_.earliest(gates_));
+    const Cycle next =
+        std::min(next_wake_, kFew ? lanes_.next_change(std::max(last_pick_, lanes_.origin())) : sets_.earliest(gates_));
     return std::max(next, std::max(resumes_, earliest));
   }
 
@@ -203,11 +205,12 @@ class Scheduler {
     warp.throttled = -gates_[warp.gate].closed_before(due);
     sets_.add(warp.rank, warp.gate);
   }
-  [[gnu::always_inline]] void put_in_lane(Warp& warp, Cycle due) {
+  /// Unless it `is_waiting`, it is due by the next pick.
+  [[gnu::always_inline]] void put_in_lane(Warp& warp, Cycle due, bool is_waiting) {
     mark_ready(warp, due);
     const Cycle earliest = earliest_in_reach(warp);
     warp.throttled = earliest - due;
-    lanes_.add(warp.rank, warp.gate, due, earliest);
+    lanes_.add(warp.rank, warp.gate, is_waiting ? due : lanes_.origin(), earliest);
   }
   /// What the warp's lane holds. A gate that opens later counts as opening at the lanes' reach, until that moves.
   [[nodiscard]] Cycle earliest_in_reach(const Warp& warp) const {
@@ -239,6 +242,7 @@ class Scheduler {
 
   ReadyLanes lanes_;
   Cycle resumes_ = 0;
+  Cycle last_pick_ = 0;
   Cycle frozen_cycles_ = 0;
   Cycle thaws_ = 0;
   Cycle next_wake_ = kNever;

@@ -62,7 +62,7 @@ void expect_same(const KernelResult& one, const KernelResult& other) {
   }
 }
 
-// Sets and lanes, that is. They can end their windows in different places, which moves a cycle in a rare kernel.
+// With the empty slots a scheduler uses ReadySets, and without them ReadyLanes.
 TEST(Shortcuts, SlotsThatStayEmptyChangeNothing) {
   std::mt19937 random(21);
   for (int trial = 0; trial < 150 && !HasFailure(); ++trial) {
