@@ -1,5 +1,7 @@
 #include "memory/dram.h"
 
+#include <bit>
+
 #include "memory/scatter.h"
 #include "memory/sectors.h"
 
@@ -73,12 +75,13 @@ Cycle DramPartition::access(Address address, int bytes, bool is_write, Cycle arr
   const std::uint64_t bank_index = scatter(row, bank_count_);
   Bank& bank = banks_[bank_index];
   Tick closes = to_ticks(kNever);
-  const OpenRow* open = nullptr;
-  for (const OpenRow& candidate : bank.rows) {
-    if (candidate.row == row && closes > now) open = &candidate;
-    closes = candidate.opens;
+  unsigned hits = 0;
+  for (std::size_t i = 0; i < bank.rows.size(); ++i) {
+    hits |= static_cast<unsigned>((bank.rows[i].row == row) & (closes > now)) << i;
+    closes = bank.rows[i].opens;
   }
-  const bool opens_row = open == nullptr;
+  const bool opens_row = hits == 0;
+  const OpenRow& open = bank.rows[std::bit_width(hits | 1) - 1];  // the oldest that is still open, or the one to come
   if (!opens_row) {
     ++counters.dram_row_hits;
   } else {
@@ -89,12 +92,11 @@ Cycle DramPartition::access(Address address, int bytes, bool is_write, Cycle arr
     if (!is_write) bus_.reserve(now, row_miss_);
     std::shift_right(bank.rows.begin(), bank.rows.end(), 1);
     bank.rows[0] = {row, opens};
-    open = bank.rows.data();
   }
   const Tick held = reorder_wait(now, transfer);
-  if (is_write) return to_cycle(std::max(open->opens - refresh_time_, gather_write(now, transfer, opens_row)));
+  if (is_write) return to_cycle(std::max(open.opens - refresh_time_, gather_write(now, transfer, opens_row)));
   batch_.follows_reads = true;
-  return to_cycle(std::max({on_bus, open->opens, opens_row ? 0 : after_refresh(now, bank_index)}) + held);
+  return to_cycle(std::max({on_bus, open.opens, opens_row ? 0 : after_refresh(now, bank_index)}) + held);
 }
 
 double DramPartition::busy_cycles(Cycle end) const {

@@ -61,7 +61,11 @@ MemoryPartitions::MemoryPartitions(const Device& device)
   for (int sectors = 1; sectors <= 4; ++sectors) {
     read_ticks_[sectors] = duration_ticks(std::max(spec_.read_cycles, sectors * kSectorBytes / spec_.slice_bandwidth));
   }
-  for (std::size_t i = 0; i < slices_.size(); ++i) slices_[i].first_set = static_cast<int>(i * sets_per_slice_.value());
+  for (std::size_t i = 0; i < slices_.size(); ++i) {
+    const std::size_t twin = (i + slices_.size() / spec_.halves) % slices_.size();
+    slices_[i].first_set = static_cast<int>(i * sets_per_slice_.value());
+    slices_[i].twins_first_set = static_cast<int>(twin * sets_per_slice_.value());
+  }
   begin_kernel(0);
 }
 
@@ -118,7 +122,9 @@ MemoryPartitions::Place MemoryPartitions::locate(const Request& request, int sm)
   if (spec_.size == 0) return {0, home, home};
   const Place place{set_of(request.address, home), home,
                     static_cast<std::uint16_t>(map_.near_slice(request.route, half_of(sm)))};
-  for (const int slice : {place.home, place.near}) tags_.prefetch_summary(slices_[slice].first_set + place.set);
+  // The twin is the near slice of a far request, and holds the copy of any line that a near one evicts.
+  tags_.prefetch_summary(slices_[home].first_set + place.set);
+  tags_.prefetch_summary(slices_[home].twins_first_set + place.set);
   return place;
 }
 
@@ -244,7 +250,7 @@ Cycle MemoryPartitions::update(Visit& visit) {
 
 void MemoryPartitions::invalidate_copy(const Slice& home, int set, const CacheLine& line, SectorMask sectors) {
   if (!line.copied) return;
-  const int other = slices_[(&home - slices_.data() + slices_.size() / 2) % slices_.size()].first_set + set;
+  const int other = home.twins_first_set + set;
   const int way = tags_.find(other, line.address);
   if (way != TagArray::kAbsent) tags_.line(other, way).valid &= ~sectors;
 }

@@ -66,6 +66,7 @@ class MemoryPartitions {
 
   struct alignas(64) Slice {
     int first_set = 0;
+    int twins_first_set = 0;  ///< Of the slice at the same place in the other half.
     Port data;   ///< Looks every request up, and sends what is read.
     Port input;  ///< Takes in what its own half's SMs write.
     Port atomics;
