@@ -67,8 +67,8 @@ class MemoryPartitions {
   struct alignas(64) Slice {
     int first_set = 0;
     int twins_first_set = 0;  ///< Of the slice at the same place in the other half.
-    Port data;   ///< Looks every request up, and sends what is read.
-    Port input;  ///< Takes in what its own half's SMs write.
+    Port data;                ///< Looks every request up, and sends what is read.
+    Port input;               ///< Takes in what its own half's SMs write.
     Port atomics;
     Address last_added_to = 0;      ///< The sectors of the last floating-point addition, in the low bits of their line.
     Port link;                      ///< Carries this slice's lines to and from the other half.

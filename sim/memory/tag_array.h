@@ -61,11 +61,12 @@ class TagArray {
     const Summary& first = *summary_of(set);
     const unsigned matches = sign_bits((first.hashes & kHashBits) == hash_of(address));
     const unsigned oldest = sign_bits(first.ages == static_cast<std::int8_t>(ways_ - 1));
-    const bool chooses = victim_choices_ > 1 && matches == 0 && (oldest & sign_bits(first.hashes == 0)) == 0;
-    const int way =
-        chooses ? victim_way(set, address) : std::countr_zero(matches | oldest << kVectorBytes) % kVectorBytes;
-    prefetch_address(&line(set, way).address);
-    prefetch_address(&line(set, way).dirty);  // it may straddle two host lines
+    // In a full set, one match in eight is by chance.
+    if (victim_choices_ > 1 && (oldest & sign_bits(first.hashes == 0)) == 0) {
+      prefetch_both_ends(line(set, victim_way(set, address)));
+      if (matches == 0) return;
+    }
+    prefetch_both_ends(line(set, std::countr_zero(matches | oldest << kVectorBytes) % kVectorBytes));
   }
 
   /// The way that holds `address`, or kAbsent.
@@ -135,6 +136,11 @@ class TagArray {
   static constexpr std::int8_t kHashBits = 0x7f;
   static constexpr std::int8_t kMark = ~kHashBits;
 
+  /// It may straddle two host lines.
+  static void prefetch_both_ends(const CacheLine& line) {
+    prefetch_address(&line.address);
+    prefetch_address(&line.copied);
+  }
   static std::int8_t hash_of(Address address) {
     return static_cast<std::int8_t>(std::max<Address>(1, address * 0x9e3779b97f4a7c15ULL >> 57));
   }
