@@ -21,9 +21,9 @@ function(warpsim_module name)
 endfunction()
 
 # For the timing model, which counts bits and loops over lanes all the time, and inlines across its files.
-function(warpsim_optimise target)
+function(warpsim_optimise target release_option)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${release_option}>)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     target_compile_options(${target} PRIVATE -march=x86-64-v2)
     # Otherwise GCC calls SSE code from AVX code without clearing the upper halves, which can cost a hundred cycles.

@@ -77,6 +77,7 @@ void Sm::start(Warp& warp, Cycle now) {
   warp.hold = {};
   if (!use_control_bits_) warp.scoreboard.resize(setup_.launch.scoreboard_registers);
   set_next(warp, warp.stream->first());
+  if (setup_.outgrows_host_cache) warp.stream->prefetch();
   if (auto* stream = dynamic_cast<RunStream*>(warp.stream)) stream->allow_runs(warp.run);
 }
 

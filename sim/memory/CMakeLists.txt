@@ -1,2 +1,2 @@
 warpsim_module(memory PUBLIC warpsim_kernel)
-warpsim_optimise(warpsim_memory)
+warpsim_optimise(warpsim_memory -O3)
