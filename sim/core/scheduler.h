@@ -139,6 +139,17 @@ class Scheduler {
     ++issue_slots;
   }
 
+  /// Whether the warp that has just issued, and whose own waits are over by `next`, is sure to be picked then.
+  [[nodiscard, gnu::always_inline]] bool would_keep(const Warp& warp, Cycle next) const {
+    return is_greedy_ != 0 && std::max(resumes_, gates_[warp.gate].opens_at()) <= next && next < next_wake_;
+  }
+  /// Picks and takes it again.
+  void keep(Cycle now, Cycle next_issue) {
+    last_pick_ = now;
+    resumes_ = next_issue;
+    ++issue_slots;
+  }
+
   /// Of the cycles since a warp became ready, those for which its gate was closed and those that were frozen.
   struct Delays {
     Cycle throttled;

@@ -93,17 +93,21 @@ class Sm {
   /// Returns when the scheduler next has something to do.
   template <class M>
   [[gnu::always_inline]] inline Cycle run_scheduler(Scheduler& scheduler, Cycle now);
-  /// kInRun: the instruction is one of the warp's `run`.
+  /// Issues from a picked warp, cycle after cycle for as long as the scheduler would stay with it.
+  template <class M>
+  [[gnu::always_inline]] inline void issue_from(Scheduler& scheduler, Warp& warp, Cycle now);
+  /// kInRun: the instruction is one of the warp's `run`. Returns whether the warp issues in the next cycle too.
   template <class M, bool kInRun>
-  [[gnu::always_inline]] inline void issue(Scheduler& scheduler, Warp& warp, Cycle now);
+  [[gnu::always_inline]] inline bool issue(Scheduler& scheduler, Warp& warp, Cycle now);
   /// Returns the cycles of register-bank conflict.
   template <class M, bool kInRun>
   [[gnu::always_inline]] inline int execute(Scheduler& scheduler, Warp& warp, Cycle now);
   template <class M>
   [[gnu::always_inline]] inline int execute_arithmetic(Scheduler& scheduler, Warp& warp, Cycle now);
   /// Has the warp, which is stalled for `warp.reason` until `from`, wait for all that its next instruction needs.
+  /// Returns when that is over, if it is soon; kNever if the warp has been put to sleep, or has ended.
   template <class M>
-  [[gnu::always_inline]] inline void prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick);
+  [[gnu::always_inline]] inline Cycle prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick);
   template <bool kControlBits>
   [[gnu::always_inline]] inline Readiness sources_ready(const Warp& warp) const;
   void wake(Warp& warp, Cycle now);

@@ -61,7 +61,7 @@ Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
       scheduler.picked = warp;
       break;
     } else {
-      warp->run.length != 0 ? issue<M, true>(scheduler, *warp, now) : issue<M, false>(scheduler, *warp, now);
+      issue_from<M>(scheduler, *warp, now);
       now = scheduler.resumes_at();
     }
     if (now >= horizon_) return scheduler.next_event<M::kFew>(now);
@@ -70,10 +70,19 @@ Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
   return now;
 }
 
-template <class M, bool kInRun>
-void Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
+template <class M>
+void Sm::issue_from(Scheduler& scheduler, Warp& warp, Cycle now) {
   book_time_ready(warp, scheduler.delays<M::kFew>(warp, now), now, 1);
   scheduler.take<M::kFew>(warp, now + issue_interval_);
+  while (warp.run.length != 0 ? issue<M, true>(scheduler, warp, now) : issue<M, false>(scheduler, warp, now)) {
+    now_ = ++now;
+    book(warp, Stall::selected, now + 1);
+    scheduler.keep(now, now + issue_interval_);
+  }
+}
+
+template <class M, bool kInRun>
+bool Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
   Cycle delay = warp.plan->delay;
   const int conflict = execute<M, kInRun>(scheduler, warp, now);
   if constexpr (M::kControlBits) {
@@ -91,7 +100,13 @@ void Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
     }
   }
   warp.reason = Stall::wait;
-  prepare<M>(scheduler, warp, now + delay, now + 1);
+  const Cycle next = now + 1;
+  const Cycle due = prepare<M>(scheduler, warp, now + delay, next);
+  if (((due == next) & warp.plan->is_private) && scheduler.would_keep(warp, next) && next < horizon_) {
+    return true;
+  }
+  if (due < kNever) scheduler.expect<M::kFew>(warp, due, M::kControlBits && due == now + delay, next);
+  return false;
 }
 
 template <class M, bool kInRun>
@@ -161,12 +176,14 @@ template <class M>
 void Sm::wake_in(Warp& warp, Cycle now) {
   if (warp.stream == nullptr) [[unlikely]]
     start(warp, now);
-  prepare<M>(schedulers_[warp.scheduler], warp, now, now_);
+  Scheduler& scheduler = schedulers_[warp.scheduler];
+  const Cycle due = prepare<M>(scheduler, warp, now, now_);
+  if (due < kNever) scheduler.expect<M::kFew>(warp, due, M::kControlBits && due == now, now_);
 }
 
 /// Short waits of known length are passed at once, so that most instructions are queued once and wake ready.
 template <class M>
-void Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
+Cycle Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
   Cycle at = from;
   const auto is_held_up = [&](Readiness until) __attribute__((always_inline)) {
     if (until.cycle() <= at) return false;
@@ -181,22 +198,25 @@ void Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) 
   // No stall is booked beyond the end of the window, where the run may stop.
   if (from > until_ && from > next_pick) [[unlikely]] {
     warp.is_prepared = false;
-    return scheduler.stall(warp, from);
+    scheduler.stall(warp, from);
+    return kNever;
   }
-  if (is_held_up(warp.hold)) return;
-  if (warp.next == nullptr) [[unlikely]]
-    return drain(scheduler, warp, at, next_pick);
+  if (is_held_up(warp.hold)) return kNever;
+  if (warp.next == nullptr) [[unlikely]] {
+    drain(scheduler, warp, at, next_pick);
+    return kNever;
+  }
   const IssuePlan& plan = *warp.plan;
   if (plan.code_line != warp.code_line) {
     warp.code_line = plan.code_line;
-    if (is_held_up({instruction_cache_.fetch(plan.code_line, at), Stall::no_instruction})) return;
+    if (is_held_up({instruction_cache_.fetch(plan.code_line, at), Stall::no_instruction})) return kNever;
   }
-  if (is_held_up(sources_ready<M::kControlBits>(warp))) return;
+  if (is_held_up(sources_ready<M::kControlBits>(warp))) return kNever;
   if (plan.constant_line != IssuePlan::kNoLine && !std::exchange(warp.awaits_constant, false)) {
     warp.awaits_constant = is_held_up({constant_cache_.fetch(plan.constant_line, at), Stall::imc_miss});
-    if (warp.awaits_constant) return;
+    if (warp.awaits_constant) return kNever;
   }
-  scheduler.expect<M::kFew>(warp, at, M::kControlBits && at == from, next_pick);
+  return at;
 }
 
 template <bool kControlBits>
