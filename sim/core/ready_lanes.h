@@ -36,20 +36,14 @@ class ReadyLanes {
   /// For an empty lane, and a warp whose own waits end at `due`. Its gate lets it issue at `earliest`, which is within
   /// reach.
   [[gnu::always_inline]] void add(int rank, int gate, Cycle due, Cycle earliest) {
-    const Lane* own = only(rank);
-    const Lane time = lane_of(earliest);
-    WARPSIM_RANK_LOOP(i) {
-      earliest_[i] = static_cast<Lane>(earliest_[i] & (time | ~own[i]));
-      gate_[i] = static_cast<Lane>((gate_[i] & ~own[i]) | (gate & own[i]));
-      throttled_[i] = static_cast<Lane>(throttled_[i] & ~own[i]);
-      due_[i] = static_cast<Lane>((due_[i] & ~own[i]) | (lane_of(due) & own[i]));
-    }
+    const WideLanes& own = only(rank);
+    wide(earliest_) &= ~own | lane_of(earliest);
+    wide(gate_) ^= (wide(gate_) ^ static_cast<Lane>(gate)) & own;
+    wide(due_) ^= (wide(due_) ^ lane_of(due)) & own;
+    wide(throttled_) &= ~own;
   }
 
-  [[gnu::always_inline]] void remove(int rank) {
-    const Lane* own = only(rank);
-    WARPSIM_RANK_LOOP(i) earliest_[i] = static_cast<Lane>(earliest_[i] | own[i]);
-  }
+  [[gnu::always_inline]] void remove(int rank) { wide(earliest_) |= only(rank); }
 
   /// Holds the warps that need `gate` back from the cycle after `now` to `until`, which is within reach.
   [[gnu::always_inline]] void close_gate(int gate, Cycle now, Cycle until) {
@@ -84,18 +78,22 @@ class ReadyLanes {
   using Lane = std::int16_t;
   struct alignas(32) Lanes : std::array<Lane, kRanks> {};
 
+  using WideLanes [[gnu::vector_size(sizeof(Lanes)), gnu::aligned(2), gnu::may_alias]] = Lane;
+
   static constexpr Lane kEmpty = kReach + 1;
   static constexpr unsigned kAll = (1U << kRanks) - 1;
 
+  /// For bit operations alone: GCC compares lane by lane where the host has no vectors this wide.
+  static WideLanes& wide(Lanes& lanes) { return reinterpret_cast<WideLanes&>(lanes); }
   static Lane larger(Lane a, Lane b) { return a > b ? a : b; }
   /// Lanes that are kEmpty for `rank` and zero for the others. Storing to one lane would hold up the next wide load.
-  static const Lane* only(int rank) {
+  static const WideLanes& only(int rank) {
     alignas(64) static constexpr std::array<Lane, 2 * kRanks> kWindow = [] {
       std::array<Lane, 2 * kRanks> window{};
       window[kRanks] = kEmpty;
       return window;
     }();
-    return kWindow.data() + kRanks - rank;
+    return *reinterpret_cast<const WideLanes*>(&kWindow[kRanks - rank]);
   }
 
   [[nodiscard]] Lane lane_of(Cycle cycle) const { return static_cast<Lane>(cycle - origin_); }

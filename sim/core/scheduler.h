@@ -43,7 +43,9 @@ class Scheduler {
     const int gate = plan.gate;
     Port& unit = gates_[gate].unit;
     const Tick start = unit.reserve(to_ticks(now), plan.duration);
-    close_gate<kFew>(gate, now, to_cycle(unit.free_at() - plan.queue));
+    // A scheduler that shares the pipe may yet issue in this very cycle.
+    const Cycle reopens = to_cycle(unit.free_at() - plan.queue);
+    if (reopens > now + (plan.is_private ? 1 : 0)) close_gate<kFew>(gate, now, reopens);
     return to_cycle(start);
   }
   /// For a gate that was closed until kNever.

@@ -132,7 +132,8 @@ int Sm::execute(Scheduler& scheduler, Warp& warp, Cycle now) {
     }
   } else if (plan.uses_only_banks && memory_.is_flowing()) {
     const LoadStoreUnit::Report report = memory_.submit_to_banks(instruction, step_, warp.scheduler, now);
-    scheduler.close_gate<M::kFew>(kMemoryGate, now, memory_.room_at(warp.scheduler));
+    const Cycle room = memory_.room_at(warp.scheduler);
+    if (room > now + 1) scheduler.close_gate<M::kFew>(kMemoryGate, now, room);
     produce<M::kControlBits>(warp, instruction, {report.done, Stall::short_scoreboard},
                              {report.served + spec_.load_store.source_latency, Stall::short_scoreboard});
   } else {
