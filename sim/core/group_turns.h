@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "core/ready_lanes.h"
 #include "core/scheduler_policy.h"
 
 namespace warpsim {
@@ -31,7 +32,7 @@ class GroupTurns final : public SchedulerPolicy {
   }
 
  private:
-  static constexpr int kFew = 16;
+  static constexpr int kFew = ReadyLanes::kRanks;
 
   int group_size_;
   unsigned few_turns_ = ~0U;                ///< In each group, the ranks after the one that was chosen last.
