@@ -74,8 +74,8 @@ class Flattener {
 
   static bool is_section(const std::string& path) {
     const auto& keys = device_keys();
-    return std::any_of(keys.begin(), keys.end(),
-                       [&](const DeviceKey& key) { return key.path.starts_with(path + "."); });
+    const std::string prefix = path + ".";
+    return std::any_of(keys.begin(), keys.end(), [&](const DeviceKey& key) { return key.path.starts_with(prefix); });
   }
 
   [[noreturn]] static void refuse_as_section(const YamlEntry& entry, const std::string& path) {

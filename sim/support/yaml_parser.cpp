@@ -226,6 +226,32 @@ std::string tidy_text(std::string_view text) {
   return tidy;
 }
 
+/// Whether the rest of a line, which follows `key`, is one string in double quotes.
+bool is_quoted_value(std::string_view key, std::string_view rest) {
+  return key.ends_with(": ") && rest.starts_with('"') && rest.ends_with('"') &&
+         rest.find_first_of("\"\\", 1) == rest.size() - 1;
+}
+
+/// Leaves only the # of each comment, since yaml-cpp takes as long over those as over values and the presets are full
+/// of them. After a block scalar or a quote that may stay open, a # could be text, so the rest is left as it is.
+std::string shorten_comments(std::string_view text) {
+  std::string shorter;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n", 1));
+    const std::string_view before = line.substr(0, line.find_first_of("#\"'|>"));
+    const std::string_view rest = line.substr(before.size());
+    if (rest.starts_with('#') && (before.empty() || before.ends_with(' ') || before.ends_with('\n'))) {
+      shorter.append(before.substr(0, before.find_last_not_of(' ') + 1)).append(before.ends_with(' ') ? " #" : "#");
+    } else if (rest.empty() || is_quoted_value(before, rest)) {
+      shorter += line;
+    } else {
+      break;
+    }
+    text.remove_prefix(line.size());
+  }
+  return shorter.append(text);
+}
+
 std::string syntax_hint(std::string_view line) {
   const auto has = [&](std::string_view piece) { return line.find(piece) != std::string_view::npos; };
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos)
@@ -261,7 +287,7 @@ bool leaves_quote_open(std::string_view line) {
 
 std::vector<YamlNode> parse_yaml(std::string_view text, const std::string& file) {
   screen_text(text, file);
-  const std::string tidy = tidy_text(text);
+  const std::string tidy = shorten_comments(tidy_text(text));
   TreeBuilder builder(tidy, file);
   std::istringstream stream(tidy);
   try {

@@ -29,6 +29,25 @@ TEST(Yaml, AnchorsAndMergesAreResolved) {
   EXPECT_EQ(root.at("child").at("b").integer(), 3);
 }
 
+TEST(Yaml, AHashStartsACommentOnlyWhereYamlSaysSo) {
+  const std::vector<std::pair<std::string, std::string>> values = {
+      {"x      # it's \"one\" | two", "x"},
+      {"x#y # note", "x#y"},
+      {"\"x # y\"", "x # y"},
+      {"'x # y' # note", "x # y"},
+      {"\"x\n  # y\"", "x # y"},
+      {"\"x\\\"\n  # y\"", "x\" # y"},
+      {"|\n  x # y\n  # z", "x # y\n# z"},
+      {">\n  x # y\n  # z", "x # y # z"},
+  };
+  for (const auto& [written, meant] : values) {
+    const YamlNode root = document("# head\nname: \"n\"\n  # indented\r\nkey: " + written + "\nlast: 1 # end");
+    EXPECT_EQ(root.at("key").text(), meant) << written;
+    EXPECT_EQ(root.at("key").where().line, 4);
+    EXPECT_EQ(root.at("last").integer(), 1);
+  }
+}
+
 TEST(Yaml, EmptyDocumentsAreLeftOut) { EXPECT_EQ(parse_yaml("---\n---\na: 1\n---\nb: 2\n---\n", "f").size(), 2U); }
 
 TEST(Yaml, DuplicateAndUnknownKeysAreRefused) {
