@@ -31,9 +31,10 @@ WARPSIM_HOT [[gnu::flatten]] void Exchange::run(std::span<const Sender> senders,
   }
 
   // The tags of a large L2 do not fit the host's own caches, so ask for them a few requests ahead.
-  constexpr std::size_t kAhead = 6;
+  constexpr std::size_t kAhead = 16;
   const std::size_t count = sorted_.size();
   for (std::size_t i = 0; i < count + 2 * kAhead; ++i) {
+    if (i + kAhead < count) prefetch_address(sorted_[i + kAhead].request);
     if (i < count) sorted_[i].place = partitions.locate(*sorted_[i].request, sorted_[i].sm);
     if (i - kAhead < count) {
       const Entry& soon = sorted_[i - kAhead];

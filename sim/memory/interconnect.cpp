@@ -3,7 +3,7 @@
 namespace warpsim {
 namespace {
 
-/// Replies are remembered for this many requests after their slot is reused: more than one instruction makes.
+/// Replies are remembered for this many requests after their slot is reused or free: more than one instruction makes.
 constexpr int kRememberedReplies = 2 * Transactions::kCapacity;
 
 int requests_per_transaction(const Device& device) {
@@ -20,7 +20,7 @@ ReplyQueue::ReplyQueue(int slots, int burst)
       burst_(burst) {}
 
 ReplyQueue::Sequence ReplyQueue::add(Cycle departure) {
-  const Sequence needed = std::max(sent_ - answered_, std::min(sent_, slots_)) + kRememberedReplies;
+  const Sequence needed = std::max(sent_ - answered_, std::min(sent_ - long_back_, slots_)) + kRememberedReplies;
   if (needed > mask_) {
     std::vector<Cycle> larger(2 * times_.size());
     for (Sequence i = std::max<Sequence>(0, sent_ - mask_); i < sent_; ++i)

@@ -44,7 +44,8 @@ class ReplyQueue {
     constexpr Sequence kEntriesPerLine = kHostLineBytes / sizeof(Cycle);
     constexpr Sequence kSoon = 4 * kEntriesPerLine;
     for (Sequence i = answered_; i < sent_ + kSoon; i += kEntriesPerLine) prefetch_address(&times_[i & mask_]);
-    for (Sequence i = 0; i < kSoon; i += kEntriesPerLine) prefetch_address(&times_[(sent_ - slots_ + i) & mask_]);
+    const Sequence oldest = std::max(long_back_, sent_ - slots_);
+    for (Sequence i = oldest; i < oldest + kSoon; i += kEntriesPerLine) prefetch_address(&times_[i & mask_]);
   }
 
   [[nodiscard]] Sequence sent() const { return sent_; }
@@ -69,7 +70,7 @@ class ReplyQueue {
  private:
   [[nodiscard]] Cycle slot_free_at(Sequence request) const {
     const Sequence holder = request - slots_;
-    if (slots_ == 0 || holder < 0) return 0;
+    if (slots_ == 0 || holder < long_back_) return 0;
     return holder < answered_ ? times_[holder & mask_] : kNever;
   }
 

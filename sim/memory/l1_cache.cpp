@@ -51,9 +51,9 @@ ReplyQueue::Sequence L1Cache::load_miss(Place place, int way, const Transaction&
     line.pending = 0;
   }
   const SectorMask missing = widen(transaction.sectors, spec_.sector) & ~line.valid;
-  link.send(RequestKind::read, {transaction.block, 0, missing}, now);
   line.valid |= missing;
   line.pending |= missing;
+  link.send(RequestKind::read, {transaction.block, 0, missing}, now);
   line.fill = link.reads().sent() - 1;
   return earlier;
 }

@@ -25,7 +25,7 @@ struct CacheLine {
 
 /// The tags of a set-associative cache that replaces its least recently used line, or one of the few such.
 ///
-/// Each way has a byte of its tag's hash and a byte for its age. A look-up therefore reads one host cache line, and
+/// Each way has two bytes, for its age and a hash of its tag. A look-up therefore reads one host cache line, and
 /// compares or ages sixteen ways at a time. The lines are kept way by way, so a cache that is far from full uses few
 /// of the host's pages.
 class TagArray {
@@ -38,6 +38,8 @@ class TagArray {
         ways_(ways),
         victim_choices_(std::min(victim_choices, ways)),
         groups_(divide_up(ways, kVectorBytes)),
+        age_shift_(std::countr_zero(kMaxWays / std::bit_ceil<unsigned>(kVectorBytes * groups_))),
+        age_bits_(ByteVector{} + static_cast<std::int8_t>(~0U << age_shift_)),
         summaries_(std::make_unique_for_overwrite<Summary[]>(sets_ * groups_)),
         lines_(std::make_unique_for_overwrite<CacheLine[]>(sets_ * ways)) {
     clear();
@@ -50,7 +52,7 @@ class TagArray {
     for (int way = 0; way < kVectorBytes * groups_; ++way) {
       Summary& summary = summaries_[way / kVectorBytes];
       summary.hashes[way % kVectorBytes] = 0;
-      summary.ages[way % kVectorBytes] = static_cast<std::int8_t>(way < ways_ ? way : kMaxWays - 1);
+      summary.ages[way % kVectorBytes] = way < ways_ ? stored(way) : std::int8_t{kMaxWays - 1};
     }
     for (std::size_t i = groups_; i < sets_ * groups_; ++i) summaries_[i] = summaries_[i - groups_];
   }
@@ -59,33 +61,28 @@ class TagArray {
   /// The line that `find_or_replace` will most likely use.
   void prefetch_line(int set, Address address) {
     const Summary& first = *summary_of(set);
-    const unsigned matches = sign_bits((first.hashes & kHashBits) == hash_of(address));
-    const unsigned oldest = sign_bits(first.ages == static_cast<std::int8_t>(ways_ - 1));
-    // In a full set, one match in eight is by chance.
-    if (victim_choices_ > 1 && (oldest & sign_bits(first.hashes == 0)) == 0) {
-      prefetch_both_ends(line(set, victim_way(set, address)));
-      if (matches == 0) return;
-    }
+    const unsigned matches = sign_bits(may_hold(first, address));
+    if (victim_choices_ > 1 && matches == 0) return prefetch_both_ends(line(set, victim_way(set, address)));
+    const unsigned oldest = sign_bits(has_age(first, ways_ - 1));
     prefetch_both_ends(line(set, std::countr_zero(matches | oldest << kVectorBytes) % kVectorBytes));
   }
 
   /// The way that holds `address`, or kAbsent.
   [[nodiscard]] int find(int set, Address address) {
-    const std::int8_t wanted = hash_of(address);
     return first_way(
-        set, [&](const Summary& ways) { return (ways.hashes & kHashBits) == wanted; },
+        set, [&](const Summary& ways) { return may_hold(ways, address); },
         [&](int way) { return line(set, way).address == address; });
   }
 
   [[nodiscard]] CacheLine& line(int set, int way) { return lines_[way * sets_ + set]; }
   /// 0 is the most recently used.
-  [[nodiscard]] std::int8_t age(int set, unsigned way) const {
-    return summary_of(set)[way / kVectorBytes].ages[way % kVectorBytes];
+  [[nodiscard]] int age(int set, unsigned way) const {
+    return summary_of(set)[way / kVectorBytes].ages[way % kVectorBytes] >> age_shift_;
   }
 
   CacheLine& touch(int set, int way) {
-    const std::int8_t own = age(set, way);
-    change_ways(set, [&](Summary& ways) { ways.ages = (ways.ages - (ways.ages < own)) & (ways.ages != own); });
+    const int own = age(set, way);
+    change_ways(set, [&](Summary& ways) { ways.ages = aged(ways, own) & ~(has_age(ways, own) & age_bits_); });
     return line(set, way);
   }
 
@@ -94,11 +91,13 @@ class TagArray {
   CacheLine& replace(int set, Address address, Evict evict) {
     const int way = victim_way(set, address);
     if (occupied(set, way)) evict(line(set, way));
-    CacheLine& taken = touch(set, way);
+    const int own = age(set, way);
     change_ways(set, [&](Summary& ways) {
-      ways.hashes = (ways.hashes & (ways.ages != 0)) | (hash_of(address) & (ways.ages == 0));
+      const ByteVector is_taken = has_age(ways, own);
+      ways.hashes = is_taken ? hash_of(address) : ways.hashes;
+      ways.ages = is_taken ? more_hash_of(address) & ~age_bits_ : aged(ways, own);
     });
-    return taken = CacheLine{address, 0, 0, 0, 0, 0, false};
+    return line(set, way) = CacheLine{address, 0, 0, 0, 0, 0, false};
   }
 
   /// The line of `address`, as the most recently used.
@@ -110,10 +109,10 @@ class TagArray {
 
   /// Marks let the owner find some of a set's lines without reading the others. A replaced line loses its mark.
   void mark_newest(int set) {
-    change_ways(set, [](Summary& ways) { ways.hashes |= (ways.ages == 0) & kMark; });
+    change_ways(set, [&](Summary& ways) { ways.hashes |= has_age(ways, 0) & kMark; });
   }
-  void unmark(int set, std::int8_t age) {
-    change_ways(set, [&](Summary& ways) { ways.hashes &= (ways.ages != age) | kHashBits; });
+  void unmark(int set, int age) {
+    change_ways(set, [&](Summary& ways) { ways.hashes &= ~has_age(ways, age) | kHashBits; });
   }
   [[nodiscard]] int count_marked(int set) {
     int count = 0;
@@ -130,7 +129,7 @@ class TagArray {
  private:
   struct alignas(2 * kVectorBytes) Summary {
     ByteVector hashes;  ///< And marks. 0 for an empty way.
-    ByteVector ages;    ///< No two of a set's are equal.
+    ByteVector ages;    ///< No two of a set's are equal. The bits that they leave hold more of the hash.
   };
 
   static constexpr std::int8_t kHashBits = 0x7f;
@@ -141,9 +140,25 @@ class TagArray {
     prefetch_address(&line.address);
     prefetch_address(&line.copied);
   }
+  static Address scrambled(Address address) { return address * 0x9e3779b97f4a7c15ULL; }
   static std::int8_t hash_of(Address address) {
-    return static_cast<std::int8_t>(std::max<Address>(1, address * 0x9e3779b97f4a7c15ULL >> 57));
+    return static_cast<std::int8_t>(std::max<Address>(1, scrambled(address) >> 57));
   }
+  /// With `hash_of` alone, one miss in eight would read a line in vain.
+  static std::int8_t more_hash_of(Address address) { return static_cast<std::int8_t>(scrambled(address) >> 54); }
+  [[nodiscard]] ByteVector may_hold(const Summary& ways, Address address) const {
+    return (((ways.hashes & kHashBits) ^ hash_of(address)) | ((ways.ages ^ more_hash_of(address)) & ~age_bits_)) == 0;
+  }
+
+  [[nodiscard]] std::int8_t stored(int age) const { return static_cast<std::int8_t>(age << age_shift_); }
+  [[nodiscard]] ByteVector has_age(const Summary& ways, int age) const {
+    return (ways.ages & age_bits_) == stored(age);
+  }
+  /// The ages after those below `age` have grown by one.
+  [[nodiscard]] ByteVector aged(const Summary& ways, int age) const {
+    return ways.ages - ((ways.ages < stored(age)) & age_bits_);
+  }
+
   [[nodiscard]] Summary* summary_of(int set) const { return &summaries_[std::size_t(set) * groups_]; }
   [[nodiscard]] bool occupied(int set, unsigned way) const {
     return summary_of(set)[way / kVectorBytes].hashes[way % kVectorBytes] != 0;
@@ -171,7 +186,7 @@ class TagArray {
   }
   [[nodiscard]] int way_aged(int set, int age) const {
     return first_way(
-        set, [&](const Summary& ways) { return ways.ages == static_cast<std::int8_t>(age); }, [](int) { return true; });
+        set, [&](const Summary& ways) { return has_age(ways, age); }, [](int) { return true; });
   }
   [[nodiscard]] int victim_way(int set, Address address) const {
     const int oldest = way_aged(set, ways_ - 1);
@@ -183,6 +198,8 @@ class TagArray {
   int ways_;
   int victim_choices_;
   int groups_;
+  int age_shift_;
+  ByteVector age_bits_;
   std::unique_ptr<Summary[]> summaries_;
   std::unique_ptr<CacheLine[]> lines_;
 };
