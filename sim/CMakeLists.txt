@@ -18,6 +18,9 @@ function(warpsim_module name)
   target_include_directories(warpsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim>)
   target_link_libraries(warpsim_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
   warpsim_compile_options(warpsim_${name})
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(warpsim_${name} PRIVATE -march=x86-64-v2)  # counting bits is otherwise a library call
+  endif()
 endfunction()
 
 # For the timing model, which counts bits and loops over lanes all the time, and inlines across its files.
@@ -25,7 +28,6 @@ function(warpsim_optimise target release_option)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${release_option}>)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    target_compile_options(${target} PRIVATE -march=x86-64-v2)
     # Otherwise GCC calls SSE code from AVX code without clearing the upper halves, which can cost a hundred cycles.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-ra>)
   endif()

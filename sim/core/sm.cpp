@@ -173,13 +173,17 @@ void Sm::prefetch_window() {
     for (const LoadStoreUnit::Ticket ticket : memory_.open_tickets()) prefetch_object(*pending_[ticket].warp);
     for (const LoadStoreUnit::Ticket ticket : memory_.open_tickets()) pending_[ticket].warp->scoreboard.prefetch();
   }
+  const auto needs_stream = [](const Warp& warp) {
+    constexpr int kIssuesInAWindow = 16;  // for a warp among the usual number
+    return warp.stream != nullptr && warp.run.length < kIssuesInAWindow;
+  };
   for (const Warp* warp : std::span(upcoming).first(count)) {
     warp->scoreboard.prefetch();
     prefetch_address(warp->block);
-    if (warp->stream != nullptr) prefetch_bytes(warp->stream, WarpStream::kPrefetchedBytes);
+    if (needs_stream(*warp)) prefetch_bytes(warp->stream, WarpStream::kPrefetchedBytes);
   }
   for (const Warp* warp : std::span(upcoming).first(count)) {
-    if (warp->stream != nullptr) warp->stream->prefetch();
+    if (needs_stream(*warp)) warp->stream->prefetch();
   }
 }
 
