@@ -153,11 +153,15 @@ int AccessPlanner::l1_passes(const LaneAccess& access, Transactions& found, bool
   if (found.size() == 1) return words;
   WordMask banks_used = 0;
   WordMask banks_shared = 0;
+  const auto tag_bank_of = [&](Address block) {
+    const unsigned folded = fold_bit_pairs(block / kBlockBytes);
+    return std::has_single_bit(tag_banks_) ? folded & (tag_banks_ - 1) : folded % tag_banks_;
+  };
   std::uint64_t lookups = 0;  // a byte for each tag bank
   for (const Transaction& transaction : found.items()) {
     banks_shared |= banks_used & transaction.words;
     banks_used |= transaction.words;
-    lookups += std::uint64_t{1} << 8 * (fold_bit_pairs(transaction.block / kBlockBytes) % tag_banks_);
+    lookups += std::uint64_t{1} << 8 * (tag_bank_of(transaction.block));
   }
   int passes = words;
   for (; lookups != 0; lookups >>= 8) passes = std::max(passes, static_cast<int>(lookups & 0xff));

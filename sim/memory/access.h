@@ -61,7 +61,7 @@ class AccessPlanner {
   Address local_base_;
   Tick pass_ticks_;
   Divisor ticks_per_pass_;
-  Divisor tag_banks_;
+  unsigned tag_banks_;
   Tick atomic_pass_ticks_;
   Tick shuffle_ticks_;
   Tick bank_ticks_ = 0;

@@ -42,9 +42,12 @@ void gather_blocks(const LaneAccess& access, LaneMask lanes, Transactions& out) 
         (seen[hash / 64] & mark) == 0
             ? earlier.end()
             : std::find_if(earlier.begin(), earlier.end(), [&](const Transaction& t) { return t.block == block; });
-    Transaction& transaction = match != earlier.end() ? *match : out.add({block});
-    transaction.words |= words;
-    transaction.sectors = touched_sectors(transaction.words);
+    if (match == earlier.end()) {
+      out.add({block, words, touched_sectors(words)});
+    } else {
+      match->words |= words;
+      match->sectors = touched_sectors(match->words);
+    }
     seen[hash / 64] |= mark;
   }
 }
