@@ -3,9 +3,11 @@
 namespace warpsim {
 
 GroupTurns::GroupTurns(const SmSpec& sm) : group_size_(sm.active_warps) {
-  for (int rank = 0; rank < kFew; ++rank) {
-    const int start = rank - rank % group_size_;
-    groups_[rank] = static_cast<std::uint16_t>((1 << std::min(start + group_size_, kFew)) - (1 << start));
+  for (int rank = ReadyWarps::kNone; rank < kFew; ++rank) {
+    const int start = std::max(rank, 0) / group_size_ * group_size_;
+    const unsigned members = (1U << std::min(start + group_size_, kFew)) - (1U << start);
+    groups_[rank + 1] = {~members, members & ~0U << (rank + 1)};
+    inner_ranks_ &= ~std::bit_floor(members);
   }
 }
 

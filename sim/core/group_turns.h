@@ -22,22 +22,34 @@ class GroupTurns final : public SchedulerPolicy {
 
   /// The same choice without a branch, given a bit for each of at most kFew ranks.
   [[gnu::always_inline]] int pick_among_few(unsigned ready, int last) {
-    const unsigned last_group = groups_[std::max(last, 0)];
-    const unsigned in_turn = (few_turns_ & ~last_group) | (~0U << (last + 1) & last_group);
-    const unsigned group = groups_[std::countr_zero(ready)];
-    const int chosen = std::countr_zero((ready & in_turn & group) | ready << kFew) & (kFew - 1);
+    // The sum carries from any ready rank to the end of its group, and no further.
+    const unsigned group_ends = (((ready & inner_ranks_) + inner_ranks_) | ready) & ~inner_ranks_;
+    const unsigned up_to_first_end = group_ends ^ (group_ends - 1);
+    const unsigned in_turn = ready & turns_after(last) & up_to_first_end;
+    const int chosen = std::countr_zero(in_turn | ready << kFew) & (kFew - 1);
     const unsigned had_choice = -static_cast<unsigned>((ready & (ready - 1)) != 0);
-    few_turns_ ^= (few_turns_ ^ ~1U << chosen) & group & had_choice;
+    few_turns_ ^= (few_turns_ ^ turns_after(chosen)) & had_choice;
     return chosen;
   }
 
  private:
   static constexpr int kFew = ReadyLanes::kRanks;
 
+  struct Group {
+    std::uint32_t others;  ///< The ranks outside it.
+    std::uint32_t later;   ///< Its ranks after this one.
+  };
+
+  [[nodiscard, gnu::always_inline]] unsigned turns_after(int rank) const {
+    const Group& group = groups_[rank + 1L];
+    return (few_turns_ & group.others) | group.later;
+  }
+
   int group_size_;
-  unsigned few_turns_ = ~0U;                ///< In each group, the ranks after the one that was chosen last.
-  std::array<std::uint16_t, kFew> groups_;  ///< The members of each rank's.
-  std::vector<int> turns_;                  ///< Whose turn it is in each group.
+  unsigned inner_ranks_ = ~0U;          ///< All but the last of each group.
+  unsigned few_turns_ = ~0U;            ///< In each group, the ranks after the one that was chosen last.
+  std::array<Group, kFew + 1> groups_;  ///< Each rank's, from ReadyWarps::kNone on.
+  std::vector<int> turns_;              ///< Whose turn it is in each group.
 };
 
 }  // namespace warpsim

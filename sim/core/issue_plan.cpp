@@ -44,6 +44,7 @@ IssuePlan::IssuePlan(const Instruction& instruction, const SmSetup& setup)
   if (setup.use_control_bits) {
     delay = std::max<std::uint8_t>(instruction.control.stall, instruction.control.yield ? 2 : 1);
     wait_mask = instruction.control.wait_mask;
+    may_wait = wait_mask != 0 || waits_for_more || constant_line != kNoLine;
   }
   if (is_arithmetic) {
     is_private = !setup.device.sm.shared_pipes;

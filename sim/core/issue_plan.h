@@ -34,6 +34,7 @@ struct alignas(64) IssuePlan {
   bool uses_only_banks = false;  ///< A load, store or atomic in shared memory.
   bool reads_banks = false;
   bool waits_for_more = false;  ///< Than its operands: for part of a counter, or for its block's copies.
+  bool may_wait = true;         ///< For anything but its code and its turn.
   RegisterPorts::Reads reads;
 };
 

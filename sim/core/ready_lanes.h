@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/gate.h"
 #include "support/basics.h"
 #include "support/host_vectors.h"
 
@@ -29,6 +30,7 @@ class ReadyLanes {
     origin_ = origin;
     earliest_.fill(kEmpty);
     due_.fill(0);
+    needing_.fill(0);
   }
   [[nodiscard]] Cycle origin() const { return origin_; }
   [[nodiscard]] Cycle reach() const { return origin_ + kReach; }
@@ -38,19 +40,25 @@ class ReadyLanes {
   [[gnu::always_inline]] void add(int rank, int gate, Cycle due, Cycle earliest) {
     const WideLanes& own = only(rank);
     wide(earliest_) &= ~own | lane_of(earliest);
-    wide(gate_) ^= (wide(gate_) ^ static_cast<Lane>(gate)) & own;
-    wide(due_) ^= (wide(due_) ^ lane_of(due)) & own;
+    needing_[gate] |= 1U << rank;
+    due_[rank] = lane_of(due);
     wide(throttled_) &= ~own;
   }
 
-  [[gnu::always_inline]] void remove(int rank) { wide(earliest_) |= only(rank); }
+  [[gnu::always_inline]] void remove(int rank, int gate) {
+    wide(earliest_) |= only(rank);
+    needing_[gate] &= ~(1U << rank);
+  }
+
+  [[nodiscard]] unsigned needing(int gate) const { return needing_[gate]; }
 
   /// Holds the warps that need `gate` back from the cycle after `now` to `until`, which is within reach.
   [[gnu::always_inline]] void close_gate(int gate, Cycle now, Cycle until) {
     const Lane from = lane_of(now + 1);
     const Lane end = lane_of(until);
+    const std::uint16_t held = needing_[gate];
     WARPSIM_RANK_LOOP(i) {
-      const auto held_until = static_cast<Lane>(end & -static_cast<Lane>(gate_[i] == static_cast<Lane>(gate)));
+      const auto held_until = static_cast<Lane>((held & kRankBits[i]) == 0 ? 0 : end);
       const Lane before = larger(earliest_[i], from);
       throttled_[i] = static_cast<Lane>(throttled_[i] + larger(before, held_until) - before);
       earliest_[i] = larger(earliest_[i], held_until);
@@ -64,13 +72,27 @@ class ReadyLanes {
   [[nodiscard]] unsigned occupied() const { return able_to_issue(reach()); }
   [[nodiscard, gnu::always_inline]] unsigned not_due(Cycle now) const { return later(due_, now); }
 
+  struct Opening {
+    Cycle cycle;  ///< Beyond reach if every lane is empty.
+    unsigned able;
+  };
+  /// The first time, from `from` on, that some ranks can issue.
+  [[nodiscard, gnu::always_inline]] Opening first_opening(Cycle from) const {
+    const ShortVector low = half(earliest_, 0);
+    const ShortVector high = half(earliest_, 1);
+    const ShortVector least = least_in_each_lane(low, high);
+    const ShortVector start = ShortVector{} + lane_of(from);
+    const ShortVector first = least < start ? start : least;
+    return {origin_ + first[0], ~sign_bits(low > first, high > first) & kAll};
+  }
+
   /// The first time that a warp which was not due by `seen` is due, or that another can issue; kNever if none.
   /// Those are the times at which ReadySets would be looked at, so windows start in the same places with either.
   [[nodiscard, gnu::always_inline]] Cycle next_change(Cycle seen) const {
     const auto changes = [&](int which) {
       return half(due_, which) > lane_of(seen) ? half(due_, which) : half(earliest_, which);
     };
-    const Lane first = least_lane(changes(0), changes(1));
+    const Lane first = least_in_each_lane(changes(0), changes(1))[0];
     return first == kEmpty ? kNever : origin_ + first;
   }
 
@@ -82,6 +104,12 @@ class ReadyLanes {
 
   static constexpr Lane kEmpty = kReach + 1;
   static constexpr unsigned kAll = (1U << kRanks) - 1;
+
+  static constexpr std::array<std::uint16_t, kRanks> kRankBits = [] {
+    std::array<std::uint16_t, kRanks> bits{};
+    for (int rank = 0; rank < kRanks; ++rank) bits[rank] = static_cast<std::uint16_t>(1U << rank);
+    return bits;
+  }();
 
   /// For bit operations alone: GCC compares lane by lane where the host has no vectors this wide.
   static WideLanes& wide(Lanes& lanes) { return reinterpret_cast<WideLanes&>(lanes); }
@@ -105,8 +133,8 @@ class ReadyLanes {
 
   Lanes earliest_;  ///< The later of `due_` and the opening of its gate.
   Lanes due_;
-  Lanes gate_{};
   Lanes throttled_{};
+  std::array<std::uint16_t, kGateCount> needing_;  ///< A bit for each rank.
   Cycle origin_ = 0;
 };
 

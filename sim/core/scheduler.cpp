@@ -23,6 +23,7 @@ void Scheduler::admit(Warp& warp) {
 
 void Scheduler::retire(const Warp& warp) {
   by_rank_[warp.rank] = nullptr;
+  foreseen_ = 0;
   if (greedy_ == &warp) greedy_ = nullptr;
   if (greedy_ == nullptr) greedy_lane_ = 0;
   if (policy_->needs_dense_ranks()) close_up_ranks();
@@ -77,7 +78,7 @@ WARPSIM_HOT void Scheduler::set_opening(int gate, Cycle cycle) {
 WARPSIM_HOT void Scheduler::postpone(unsigned ranks, int cycles) {
   for (; ranks != 0; ranks &= ranks - 1) {
     Warp& warp = *by_rank_[std::countr_zero(ranks)];
-    lanes_.remove(warp.rank);
+    lanes_.remove(warp.rank, warp.gate);
     put_in_lane(warp, warp.ready_since + (warp.counts_down ? cycles : 0), true);
   }
 }

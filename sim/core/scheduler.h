@@ -32,6 +32,7 @@ class Scheduler {
     if constexpr (kFew) {
       until = std::max(until, now);
       gates_[gate].set_opening(until);
+      foreseen_ &= ~(lanes_.needing(gate) & -unsigned{until > resumes_});
       lanes_.close_gate(gate, now, std::min(until, lanes_.reach()));
     } else {
       gates_[gate].close(now + 1, until);
@@ -110,27 +111,34 @@ class Scheduler {
     }
   }
 
-  /// The warp that would issue at `now`, if any. It stays ready until `take`.
+  /// The warp that would issue at `now`, if any. It stays ready until `take`. With few warps, `now` first moves on
+  /// over the cycles before `horizon` in which nothing can happen.
   template <bool kFew>
-  [[gnu::always_inline]] Warp* pick(Cycle now) {
+  [[gnu::always_inline]] Warp* pick(Cycle& now, Cycle horizon) {
     if constexpr (!kFew) return pick_from_sets(now);
-    last_pick_ = now;
-    const unsigned able = lanes_.able_to_issue(now);
-    if ((able & greedy_lane_) != 0) return greedy_;
-    if (able == 0) [[unlikely]]
+    const auto [cycle, able] = lanes_.first_opening(now);
+    const Cycle last = std::max(now, std::min(horizon, next_wake_) - 1);
+    if (cycle > last) {
+      last_pick_ = now = last;
       return nullptr;
-    if (group_turns_ != nullptr) [[likely]]
-      return by_rank_[group_turns_->pick_among_few(able, last_rank_)];
-    if ((able & (able - 1)) == 0) return by_rank_[std::countr_zero(able)];
-    const std::uint64_t word = able;
-    return by_rank_[policy_->pick(ReadyWarps({&word, 1}), last_rank_)];
+    }
+    last_pick_ = now = cycle;
+    return (able & greedy_lane_) != 0 ? greedy_ : pick_among(able);
+  }
+  /// The warp that would issue at `resumes_at()` instead of the one that just did, if that is before `horizon` and
+  /// plain to see. It rests on the lanes as they were before that issue, so the host can work on both issues at once.
+  [[gnu::always_inline]] Warp* pick_foreseen(Cycle horizon) {
+    if (foreseen_ == 0 || resumes_ >= std::min(horizon, next_wake_)) return nullptr;
+    last_pick_ = resumes_;
+    return pick_among(foreseen_);
   }
 
   template <bool kFew>
   [[gnu::always_inline]] void take(Warp& warp, Cycle next_issue) {
     warp.state = WarpState::issuing;
     if constexpr (kFew) {
-      lanes_.remove(warp.rank);
+      foreseen_ = lanes_.able_to_issue(next_issue) & ~(1U << warp.rank);
+      lanes_.remove(warp.rank, warp.gate);
       greedy_lane_ = is_greedy_ << warp.rank;
     } else {
       sets_.remove(warp.rank, warp.gate);
@@ -146,7 +154,9 @@ class Scheduler {
     return is_greedy_ != 0 && std::max(resumes_, gates_[warp.gate].opens_at()) <= next && next < next_wake_;
   }
   /// Picks and takes it again.
-  void keep(Cycle now, Cycle next_issue) {
+  template <bool kFew>
+  [[gnu::always_inline]] void keep(Cycle now, Cycle next_issue) {
+    if constexpr (kFew) foreseen_ = lanes_.able_to_issue(next_issue);
     last_pick_ = now;
     resumes_ = next_issue;
     ++issue_slots;
@@ -172,6 +182,7 @@ class Scheduler {
   [[nodiscard]] Cycle resumes_at() const { return resumes_; }
   /// Stops the pipeline for `cycles` after an issue at `now`.
   void freeze(Cycle now, int cycles) {
+    foreseen_ = 0;
     frozen_cycles_ += cycles;
     thaws_ = now + 1 + cycles;
     rest_until(thaws_);
@@ -240,6 +251,13 @@ class Scheduler {
   }
   /// For a cycle that is not before the last freeze.
   [[nodiscard]] Cycle frozen_before(Cycle cycle) const { return frozen_cycles_ - std::max<Cycle>(0, thaws_ - cycle); }
+  [[gnu::always_inline]] Warp* pick_among(unsigned able) {
+    if (group_turns_ != nullptr) [[likely]]
+      return by_rank_[group_turns_->pick_among_few(able, last_rank_)];
+    if ((able & (able - 1)) == 0) return by_rank_[std::countr_zero(able)];
+    const std::uint64_t word = able;
+    return by_rank_[policy_->pick(ReadyWarps({&word, 1}), last_rank_)];
+  }
   [[gnu::always_inline]] Warp* pick_from_sets(Cycle now) {
     if (is_greedy_ != 0 && greedy_ != nullptr && greedy_->state == WarpState::ready &&
         gates_[greedy_->gate].opens_at() <= now) {
@@ -261,6 +279,7 @@ class Scheduler {
   Cycle next_wake_ = kNever;
   Warp* greedy_ = nullptr;    ///< The warp that issued last.
   unsigned greedy_lane_ = 0;  ///< Its lane, if the policy stays with it.
+  unsigned foreseen_ = 0;     ///< The other ranks that can issue at `resumes_`; 0 if that is not known.
   int last_rank_ = ReadyWarps::kNone;
   bool has_few_;
   std::size_t most_ranks_;

@@ -9,7 +9,7 @@ Sm::Sm(const SmSetup& setup, int index, int id)
       issue_interval_(spec_.issue_interval),
       use_control_bits_(setup.use_control_bits),
       keeps_timeline_(setup.options.timeline && index < setup.options.timeline->sms),
-      next_step_(spec_.schedulers, kNever),
+      steps_(spec_.schedulers),
       instruction_cache_(spec_.instruction_cache),
       constant_cache_(spec_.constant_cache),
       memory_(setup.memory, index),
@@ -150,7 +150,7 @@ void Sm::prefetch_window() {
   const bool has_replies = replies_at_ < kNever;
   prefetch_object(*this);
   prefetch_elements(schedulers_);
-  prefetch_elements(next_step_);
+  steps_.prefetch();
   instruction_cache_.prefetch();
   constant_cache_.prefetch();
   if (has_replies) memory_.prefetch_lists();
@@ -212,8 +212,7 @@ void Sm::abandon(Cycle end, InstructionTables& tables) {
 }
 
 Cycle Sm::next_event() const {
-  return std::min(
-      {*std::min_element(next_step_.begin(), next_step_.end()), replies_at_, memory_.link().next_departure()});
+  return std::min({steps_.earliest().cycle, replies_at_, memory_.link().next_departure()});
 }
 
 void Sm::record_time_ready(const Warp& warp, Scheduler::Delays delays, Cycle until, Cycle issues) {

@@ -7,6 +7,7 @@
 #include "core/fetch_cache.h"
 #include "core/scheduler.h"
 #include "core/sm_setup.h"
+#include "core/step_order.h"
 #include "support/host_tuning.h"
 
 namespace warpsim {
@@ -93,12 +94,14 @@ class Sm {
   /// Returns when the scheduler next has something to do.
   template <class M>
   [[gnu::always_inline]] inline Cycle run_scheduler(Scheduler& scheduler, Cycle now);
-  /// Issues from a picked warp, cycle after cycle for as long as the scheduler would stay with it.
+  /// Issues from a picked warp, cycle after cycle for as long as the scheduler would stay with it. Returns the
+  /// warp that it picks next, if that is known.
   template <class M>
-  [[gnu::always_inline]] inline void issue_from(Scheduler& scheduler, Warp& warp, Cycle now);
-  /// kInRun: the instruction is one of the warp's `run`. Returns whether the warp issues in the next cycle too.
+  [[gnu::always_inline]] inline Warp* issue_from(Scheduler& scheduler, Warp& warp, Cycle now);
+  /// kInRun: the instruction is one of the warp's `run`. Returns whether the warp issues in the next cycle too; if
+  /// not, it may set the warp that does.
   template <class M, bool kInRun>
-  [[gnu::always_inline]] inline bool issue(Scheduler& scheduler, Warp& warp, Cycle now);
+  [[gnu::always_inline]] inline bool issue(Scheduler& scheduler, Warp& warp, Cycle now, Warp*& following);
   /// Returns the cycles of register-bank conflict.
   template <class M, bool kInRun>
   [[gnu::always_inline]] inline int execute(Scheduler& scheduler, Warp& warp, Cycle now);
@@ -106,7 +109,8 @@ class Sm {
   [[gnu::always_inline]] inline int execute_arithmetic(Scheduler& scheduler, Warp& warp, Cycle now);
   /// Has the warp, which is stalled for `warp.reason` until `from`, wait for all that its next instruction needs.
   /// Returns when that is over, if it is soon; kNever if the warp has been put to sleep, or has ended.
-  template <class M>
+  /// kFollowsRun: it has just issued an instruction of a run, so it has neither ended nor been put on hold.
+  template <class M, bool kFollowsRun>
   [[gnu::always_inline]] inline Cycle prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick);
   template <bool kControlBits>
   [[gnu::always_inline]] inline Readiness sources_ready(const Warp& warp) const;
@@ -136,7 +140,7 @@ class Sm {
   [[gnu::cold]] void record_span(const Warp& warp, Stall reason, Cycle from, Cycle until);
   [[gnu::cold]] void record_time_ready(const Warp& warp, Scheduler::Delays delays, Cycle until, Cycle issues);
 
-  void book(Warp& warp, Stall reason, Cycle until) {
+  [[gnu::always_inline]] void book(Warp& warp, Stall reason, Cycle until) {
     stalls_[warp.instruction][static_cast<int>(reason)] += until - warp.booked;
     if (keeps_timeline_) [[unlikely]]
       record_span(warp, reason, warp.booked, until);
@@ -174,6 +178,7 @@ class Sm {
     if (index >= instructions_seen_ || (warp.plan = plans_[index]) == nullptr) [[unlikely]]
       plan_next(warp);
     warp.gate = warp.plan->gate;
+    prefetch_address(plans_[index + 1L]);
   }
 
   /// Tells the warp's later instructions when this one's result is ready.
@@ -194,9 +199,10 @@ class Sm {
 
   /// After something other than its own step has given a scheduler work.
   void reschedule(int scheduler, Cycle earliest) {
-    Cycle& next = next_step_[scheduler];
     const Scheduler& own = schedulers_[scheduler];
-    next = std::min(next, has_few_warps_ ? own.next_event<true>(earliest) : own.next_event<false>(earliest));
+    const Cycle next = std::min(steps_.at(scheduler),
+                                has_few_warps_ ? own.next_event<true>(earliest) : own.next_event<false>(earliest));
+    steps_.set(scheduler, next);
     alone_until_ = std::min(alone_until_, std::max(next, now_ + 1));
     horizon_ = std::min(horizon_, alone_until_ + lead_);
   }
@@ -218,9 +224,8 @@ class Sm {
   bool stop_for_refill_ = false;
   bool has_barriers_ = false;
   std::uint32_t instructions_seen_ = 0;
-  std::size_t first_scheduler_ = 0;
   std::vector<Scheduler> schedulers_;
-  std::vector<Cycle> next_step_;  ///< By scheduler.
+  StepOrder steps_;
   std::vector<Warp> warps_;
   Totals totals_;
   FetchCache instruction_cache_;

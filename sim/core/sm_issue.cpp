@@ -19,33 +19,19 @@ void Sm::run_schedulers() {
 
 template <class M>
 void Sm::run_schedulers_in() {
-  const std::size_t count = schedulers_.size();
-  Cycle* const next_step = next_step_.data();
   for (;;) {
-    // A key is a time and a place in the order, since schedulers that share their pipes take turns at going first.
-    constexpr int kPlaceBits = 8;
-    Cycle earliest = kNever << kPlaceBits;
-    Cycle runner_up = earliest;
-    for (std::size_t index = 0; index < count; ++index) {
-      const std::size_t place = (index - first_scheduler_) % (1 << kPlaceBits);
-      const Cycle key = next_step[index] << kPlaceBits | static_cast<Cycle>(place);
-      runner_up = std::min(runner_up, std::max(earliest, key));
-      earliest = std::min(earliest, key);
-    }
-    const std::size_t chosen = (earliest + first_scheduler_) % (1 << kPlaceBits);
-    earliest >>= kPlaceBits;
-    runner_up >>= kPlaceBits;
+    const auto [chosen, earliest, runner_up] = steps_.earliest();
     if (earliest >= until_) break;
     alone_until_ = std::max(earliest + 1, runner_up);
     horizon_ = std::min(until_, std::max(earliest + 1, runner_up + lead_));
-    next_step[chosen] = run_scheduler<M>(schedulers_[chosen], earliest);
+    steps_.set(chosen, run_scheduler<M>(schedulers_[chosen], earliest));
   }
   now_ = until_;
 }
 
 template <class M>
 Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
-  for (Warp* warp = std::exchange(scheduler.picked, nullptr);; warp = nullptr) {
+  for (Warp* warp = std::exchange(scheduler.picked, nullptr);;) {
     now_ = now;
     if (warp == nullptr) {
       const auto wake_one = [&](Warp& woken, Cycle due) { wake_in<M>(woken, due); };
@@ -53,7 +39,8 @@ Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
       if (scheduler.next_wake() <= now &&
           !scheduler.wake_due<M::kFew>(now, now < alone_until_, warps_.data(), wake_one))
         break;
-      warp = scheduler.pick<M::kFew>(now);
+      warp = scheduler.pick<M::kFew>(now, horizon_);
+      now_ = now;
     }
     if (warp == nullptr) {
       now = scheduler.next_event<M::kFew>(now + 1);
@@ -61,8 +48,9 @@ Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
       scheduler.picked = warp;
       break;
     } else {
-      issue_from<M>(scheduler, *warp, now);
+      warp = issue_from<M>(scheduler, *warp, now);
       now = scheduler.resumes_at();
+      if (warp != nullptr) continue;
     }
     if (now >= horizon_) return scheduler.next_event<M::kFew>(now);
   }
@@ -71,18 +59,21 @@ Cycle Sm::run_scheduler(Scheduler& scheduler, Cycle now) {
 }
 
 template <class M>
-void Sm::issue_from(Scheduler& scheduler, Warp& warp, Cycle now) {
+Warp* Sm::issue_from(Scheduler& scheduler, Warp& warp, Cycle now) {
   book_time_ready(warp, scheduler.delays<M::kFew>(warp, now), now, 1);
   scheduler.take<M::kFew>(warp, now + issue_interval_);
-  while (warp.run.length != 0 ? issue<M, true>(scheduler, warp, now) : issue<M, false>(scheduler, warp, now)) {
+  Warp* following = nullptr;
+  while (warp.run.length != 0 ? issue<M, true>(scheduler, warp, now, following)
+                              : issue<M, false>(scheduler, warp, now, following)) {
     now_ = ++now;
     book(warp, Stall::selected, now + 1);
-    scheduler.keep(now, now + issue_interval_);
+    scheduler.keep<M::kFew>(now, now + issue_interval_);
   }
+  return following;
 }
 
 template <class M, bool kInRun>
-bool Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
+bool Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now, Warp*& following) {
   Cycle delay = warp.plan->delay;
   const int conflict = execute<M, kInRun>(scheduler, warp, now);
   if constexpr (M::kControlBits) {
@@ -101,8 +92,11 @@ bool Sm::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
   }
   warp.reason = Stall::wait;
   const Cycle next = now + 1;
-  const Cycle due = prepare<M>(scheduler, warp, now + delay, next);
-  if (((due == next) & warp.plan->is_private) && scheduler.would_keep(warp, next) && next < horizon_) {
+  constexpr bool kFollowsRun = kInRun && M::kControlBits;  // the second of a pair may be anything
+  const Cycle due = prepare<M, kFollowsRun>(scheduler, warp, now + delay, next);
+  if (due > scheduler.resumes_at()) {
+    if constexpr (M::kFew) following = scheduler.pick_foreseen(horizon_);
+  } else if (due == next && warp.plan->is_private && scheduler.would_keep(warp, next) && next < horizon_) {
     return true;
   }
   if (due < kNever) scheduler.expect<M::kFew>(warp, due, M::kControlBits && due == now + delay, next);
@@ -156,7 +150,7 @@ int Sm::execute_arithmetic(Scheduler& scheduler, Warp& warp, Cycle now) {
     for (Scheduler& other : schedulers_) {
       if (&other != &scheduler) other.use_pipe<M::kFew>(plan, now);
     }
-    first_scheduler_ = &scheduler == &schedulers_.back() ? 0 : warp.scheduler + 1;
+    steps_.go_first(warp.scheduler + 1);
   }
   return M::kControlBits && plan.reads_banks ? scheduler.register_ports.read(plan.reads, warp.slot, now) : 0;
 }
@@ -178,12 +172,12 @@ void Sm::wake_in(Warp& warp, Cycle now) {
   if (warp.stream == nullptr) [[unlikely]]
     start(warp, now);
   Scheduler& scheduler = schedulers_[warp.scheduler];
-  const Cycle due = prepare<M>(scheduler, warp, now, now_);
+  const Cycle due = prepare<M, false>(scheduler, warp, now, now_);
   if (due < kNever) scheduler.expect<M::kFew>(warp, due, M::kControlBits && due == now, now_);
 }
 
 /// Short waits of known length are passed at once, so that most instructions are queued once and wake ready.
-template <class M>
+template <class M, bool kFollowsRun>
 Cycle Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick) {
   Cycle at = from;
   const auto is_held_up = [&](Readiness until) __attribute__((always_inline)) {
@@ -202,16 +196,19 @@ Cycle Sm::prepare(Scheduler& scheduler, Warp& warp, Cycle from, Cycle next_pick)
     scheduler.stall(warp, from);
     return kNever;
   }
-  if (is_held_up(warp.hold)) return kNever;
-  if (warp.next == nullptr) [[unlikely]] {
-    drain(scheduler, warp, at, next_pick);
-    return kNever;
+  if constexpr (!kFollowsRun) {
+    if (is_held_up(warp.hold)) return kNever;
+    if (warp.next == nullptr) [[unlikely]] {
+      drain(scheduler, warp, at, next_pick);
+      return kNever;
+    }
   }
   const IssuePlan& plan = *warp.plan;
   if (plan.code_line != warp.code_line) {
     warp.code_line = plan.code_line;
     if (is_held_up({instruction_cache_.fetch(plan.code_line, at), Stall::no_instruction})) return kNever;
   }
+  if (M::kControlBits && !plan.may_wait) return at;
   if (is_held_up(sources_ready<M::kControlBits>(warp))) return kNever;
   if (plan.constant_line != IssuePlan::kNoLine && !std::exchange(warp.awaits_constant, false)) {
     warp.awaits_constant = is_held_up({constant_cache_.fetch(plan.constant_line, at), Stall::imc_miss});

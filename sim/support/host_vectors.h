@@ -39,15 +39,16 @@ using ShortVector [[gnu::vector_size(kVectorBytes), gnu::may_alias]] = std::int1
 #endif
 }
 
-/// Of lanes that are not negative.
-[[gnu::always_inline]] inline std::int16_t least_lane(ShortVector low, ShortVector high) {
+/// The least of sixteen lanes that are not negative.
+[[gnu::always_inline]] inline ShortVector least_in_each_lane(ShortVector low, ShortVector high) {
   const ShortVector lesser = low < high ? low : high;
 #ifdef __SSE4_1__
-  return static_cast<std::int16_t>(_mm_cvtsi128_si32(_mm_minpos_epu16(__m128i(lesser))));
+  const __m128i least = _mm_minpos_epu16(__m128i(lesser));
+  return ShortVector(_mm_shuffle_epi8(least, _mm_set1_epi16(0x0100)));
 #else
   std::int16_t least = lesser[0];
   for (int lane = 1; lane < kVectorBytes / 2; ++lane) least = std::min<std::int16_t>(least, lesser[lane]);
-  return least;
+  return ShortVector{} + least;
 #endif
 }
 
