@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -77,10 +78,12 @@ Address DeviceMemory::allocate(std::uint64_t bytes) {
   const std::uint64_t page = host_page_bytes();
   const std::uint64_t offset = start - kArenaStart;
   const std::uint64_t first_page = offset / page * page;
-  const std::uint64_t mapped = round_up(offset + bytes + 1, page) - first_page;
+  // Half of a huge page is worth the whole of one.
+  const std::uint64_t huge_bytes = (bytes + kHugePage / 2) / kHugePage * kHugePage;
+  const std::uint64_t mapped = round_up(offset + std::max(bytes + 1, huge_bytes), page) - first_page;
   if (mprotect(arena_ + first_page, mapped, PROT_READ | PROT_WRITE) != 0) return 0;
   // Warps touch many distant addresses at once, which thrashes a TLB of small pages.
-  if (bytes >= kHugePage) madvise(arena_ + first_page, mapped, MADV_HUGEPAGE);
+  if (huge_bytes != 0) madvise(arena_ + first_page, mapped, MADV_HUGEPAGE);
   allocations_[start] = {start, bytes, arena_ + offset};
   allocated_bytes_ += bytes;
   return start;

@@ -13,7 +13,7 @@ RowArena::~RowArena() {
 
 Row* RowArena::take(std::size_t rows) {
   // A small launch stays in the first chunk, and never pays for clearing a huge page.
-  constexpr std::size_t kFirstChunkRows = (1 << 20) / sizeof(Row);
+  constexpr std::size_t kFirstChunkRows = (256 << 10) / sizeof(Row);
   constexpr std::size_t kChunkRows = (64 << 20) / sizeof(Row);
   if (rows > free_.size()) {
     const std::size_t count = std::max(rows, chunks_.empty() ? kFirstChunkRows : kChunkRows);
