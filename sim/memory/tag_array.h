@@ -39,7 +39,7 @@ class TagArray {
         victim_choices_(std::min(victim_choices, ways)),
         groups_(divide_up(ways, kVectorBytes)),
         age_shift_(std::countr_zero(kMaxWays / std::bit_ceil<unsigned>(kVectorBytes * groups_))),
-        age_bits_(ByteVector{} + static_cast<std::int8_t>(~0U << age_shift_)),
+        age_bits_(ByteVector{} + stored(-1)),
         summaries_(std::make_unique_for_overwrite<Summary[]>(sets_ * groups_)),
         lines_(std::make_unique_for_overwrite<CacheLine[]>(sets_ * ways)) {
     clear();
