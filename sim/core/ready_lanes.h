@@ -38,15 +38,15 @@ class ReadyLanes {
   /// For an empty lane, and a warp whose own waits end at `due`. Its gate lets it issue at `earliest`, which is within
   /// reach.
   [[gnu::always_inline]] void add(int rank, int gate, Cycle due, Cycle earliest) {
-    const WideLanes& own = only(rank);
-    wide(earliest_) &= ~own | lane_of(earliest);
+    const WideLanes others = ~*only(rank);
+    wide(earliest_) &= others | lane_of(earliest);
     needing_[gate] |= 1U << rank;
     due_[rank] = lane_of(due);
-    wide(throttled_) &= ~own;
+    wide(throttled_) &= others;
   }
 
   [[gnu::always_inline]] void remove(int rank, int gate) {
-    wide(earliest_) |= only(rank);
+    wide(earliest_) |= *only(rank);
     needing_[gate] &= ~(1U << rank);
   }
 
@@ -115,13 +115,14 @@ class ReadyLanes {
   static WideLanes& wide(Lanes& lanes) { return reinterpret_cast<WideLanes&>(lanes); }
   static Lane larger(Lane a, Lane b) { return a > b ? a : b; }
   /// Lanes that are kEmpty for `rank` and zero for the others. Storing to one lane would hold up the next wide load.
-  static const WideLanes& only(int rank) {
+  /// Not a reference, which Clang would take to be aligned.
+  static const WideLanes* only(int rank) {
     alignas(64) static constexpr std::array<Lane, 2 * kRanks> kWindow = [] {
       std::array<Lane, 2 * kRanks> window{};
       window[kRanks] = kEmpty;
       return window;
     }();
-    return *reinterpret_cast<const WideLanes*>(&kWindow[kRanks - rank]);
+    return reinterpret_cast<const WideLanes*>(&kWindow[kRanks - rank]);
   }
 
   [[nodiscard]] Lane lane_of(Cycle cycle) const { return static_cast<Lane>(cycle - origin_); }
